@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 from cobs import cobs
 
-from nibblemi.encoding import encode
-from nibblemi.fixed import Block
-from nibblemi.layout import fit
+from nibblemi.fewbit.fixed import Block
+from nibblemi.fewbit.layout import fit
 from nibblemi.link.wire import frame
 from nibblemi.options import Options
+from nibblemi.quantiser.encoding import encode
 from nibblemi.ranking import shape_of
 from nibblemi_sim.protocol_sim import Serial as Sim
 

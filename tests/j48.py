@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from nibblemi import C45Classifier
-from nibblemi.folds import splits
+from nibblemi.evaluation.folds import splits
 from nibblemi.quantiser import Quantiser
 
 JAR = "/usr/share/java/weka.jar"

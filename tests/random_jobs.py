@@ -6,9 +6,9 @@ from itertools import count, product
 import numpy as np
 from cobs import cobs
 
-from nibblemi.job import Job, Shape
+from nibblemi.fewbit.job import Job, Shape
+from nibblemi.fewbit.logtable import mantissa_table
 from nibblemi.link.wire import CRC_SIZE, REPLY_HEADER, REQUEST_HEADER, Command, Status, frame
-from nibblemi.logtable import mantissa_table
 from nibblemi.options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 
 CLASS = 0xFFFF

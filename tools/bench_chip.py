@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 import nibblemi
 from nibblemi.cli.output import print_table
-from nibblemi.job import Shape
-from nibblemi.layout import fit
+from nibblemi.fewbit.job import Shape
+from nibblemi.fewbit.layout import fit
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import chips

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import nibblemi
-from nibblemi.layout import fit
+from nibblemi.fewbit.layout import fit
 from nibblemi.link.stream import rows_of
 from nibblemi.ranking import shape_of
 

@@ -25,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from suites import markdown, run_suites
 
 from nibblemi import RSFS, NibblemiWarning
-from nibblemi.folds import splits
+from nibblemi.evaluation.folds import splits
 from nibblemi.rsfs.defaults import METHODS
 from planted import drifting, noise, planted
 from support import public_set

@@ -22,7 +22,7 @@ from suites import markdown, run_suites
 import nibblemi
 from j48 import side_by_side
 from nibblemi import RSFS, C45Classifier, MISelector, ValueSelector
-from nibblemi.folds import splits
+from nibblemi.evaluation.folds import splits
 from nibblemi.trees.defaults import MIN_AR
 from support import data_path, public_set
 

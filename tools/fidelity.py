@@ -14,17 +14,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from suites import markdown
 
-from nibblemi import NibblemiWarning, compare, progress
+from nibblemi import NibblemiWarning, compare
 from nibblemi.cli.output import progress_bar
-from nibblemi.encoding import Coded
 from nibblemi.options import Options
+from nibblemi.quantiser.encoding import Coded
 from nibblemi.ranking import shape_of
-from nibblemi.saving import save
 from nibblemi.study import plots
 from nibblemi.study.agreement import floors
 from nibblemi.study.problem import Problem, pose
 from nibblemi.study.setting import Setting
 from nibblemi.study.validation import Method, Trial, at_random, few_bit, first_picks, reference_of
+from nibblemi.support import progress
+from nibblemi.support.saving import save
 
 SETS = (
     *("wall_robot", "landsat", "sonar", "spambase", "splice", "musk2", "kr_vs_kp", "connect4"),

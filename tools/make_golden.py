@@ -6,7 +6,7 @@ from array import array
 from pathlib import Path
 from typing import Any
 
-from nibblemi.saving import save
+from nibblemi.support.saving import save
 
 TESTS = Path(__file__).parent.parent / "tests"
 TARGET = TESTS / "core/golden.json"

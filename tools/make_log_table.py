@@ -3,8 +3,8 @@
 import textwrap
 from pathlib import Path
 
-from nibblemi.logtable import FLASH_TABLE_BITS, POINT, mantissa_table
-from nibblemi.saving import save
+from nibblemi.fewbit.logtable import FLASH_TABLE_BITS, POINT, mantissa_table
+from nibblemi.support.saving import save
 
 TARGET = Path(__file__).parent.parent / "firmware/lib/nibblemi/src/log_table.c"
 

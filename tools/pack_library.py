@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from nibblemi.saving import save
+from nibblemi.support.saving import save
 
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARY = ROOT / "firmware/lib/nibblemi"

@@ -1,5 +1,3 @@
-from .comparison import Comparison as Comparison
-from .comparison import compare as compare
 from .data import Dataset as Dataset
 from .data import read as read
 from .data import window_features as window_features
@@ -8,15 +6,17 @@ from .errors import DeviceError as DeviceError
 from .errors import NibblemiError as NibblemiError
 from .errors import NibblemiWarning as NibblemiWarning
 from .errors import OptionError as OptionError
+from .exact.information import mutual_information as mutual_information
 from .exporting import export as export
+from .fewbit.logtable import mantissa_table as mantissa_table
 from .flashing import flash as flash
-from .information import mutual_information as mutual_information
 from .link import Device as Device
 from .link import connect as connect
-from .logtable import mantissa_table as mantissa_table
 from .options import Options as Options
 from .ranking import rank as rank
+from .result import Comparison as Comparison
 from .result import Ranking as Ranking
+from .result import compare as compare
 from .rsfs.selector import RSFS as RSFS
 from .selector import MISelector as MISelector
 from .study.plan_result import Plan as Plan

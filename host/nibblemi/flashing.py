@@ -13,9 +13,9 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from .boards import PROJECT, Board, find_board, find_port
-from .checks import require_count
 from .errors import DeviceError, NibblemiError, OptionError, notice
 from .link import DeviceInfo, connect
+from .support.checks import require_count
 
 Log = Callable[[str], object]
 

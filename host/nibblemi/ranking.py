@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from . import fixed, noise, reference
-from .encoding import Coded, encode
 from .errors import OptionError, notice
-from .job import Job, Shape
-from .layout import fit
+from .exact import noise, reference
+from .fewbit import fixed
+from .fewbit.job import Job, Shape
+from .fewbit.layout import fit
+from .fewbit.readout import Tables
 from .options import Options
-from .picks import Picks
-from .readout import Tables
-from .result import Ranking
+from .quantiser.encoding import Coded, encode
+from .result import Picks, Ranking
 
 
 def rank(

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .fitting import ColumnSelector, checked_table, require_labels, supervised_tags
+from .evaluation.fitting import ColumnSelector, checked_table, require_labels, supervised_tags
 from .options import Options
 from .ranking import rank
 

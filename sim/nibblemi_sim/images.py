@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from nibblemi.boards import PROJECT, Board, find_board
 from nibblemi.errors import DeviceError
-from nibblemi.progress import task
+from nibblemi.support.progress import task
 
 from .toolchains import ARDUINO, SIMAVR_HEADER, require
 

@@ -6,7 +6,7 @@ from serial import PortNotOpenError
 
 from nibblemi import _core
 from nibblemi.errors import OptionError
-from nibblemi.fixed import Block
+from nibblemi.fewbit.fixed import Block
 from nibblemi.link.wire import BITS_PER_BYTE
 from nibblemi.options import parse_size
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nibblemi
-from nibblemi.logtable import mantissa_table
+from nibblemi.fewbit.logtable import mantissa_table
 from nibblemi.options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
 
 RAM = 1100

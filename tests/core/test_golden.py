@@ -10,8 +10,8 @@ from sklearn.utils import murmurhash3_32
 
 from chips import LIBRARY
 from nibblemi import _core
-from nibblemi.fixed import Block
-from nibblemi.job import Job, Shape
+from nibblemi.fewbit.fixed import Block
+from nibblemi.fewbit.job import Job, Shape
 from support import compile_c
 
 GOLDEN = json.loads(make_golden.TARGET.read_text())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nibblemi
-from nibblemi.layout import DoesNotFit
+from nibblemi.fewbit.layout import DoesNotFit
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.integers(4, size=(2000, 60)), RANDOM.integers(3, size=2000)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from nibblemi import _core
-from nibblemi.fixed import Block
-from nibblemi.job import Job, Shape
+from nibblemi.fewbit.fixed import Block
+from nibblemi.fewbit.job import Job, Shape
 from nibblemi.options import DEVICE_CRITERIA, OVERFLOW_RULES
 
 ROWS, CLASSES, LEVELS, KEEP = 500, 3, [3, 0, 2, 5, 1, 4, 0, 2], (5, 4)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from chips import LIBRARY
-from nibblemi.logtable import paper_table
+from nibblemi.fewbit.logtable import paper_table
 from support import compile_c
 
 

@@ -10,11 +10,11 @@ import pytest
 
 import chips
 import nibblemi
-from nibblemi import fixed
-from nibblemi.encoding import encode
-from nibblemi.layout import fit
-from nibblemi.logtable import fraction_bits
+from nibblemi.fewbit import fixed
+from nibblemi.fewbit.layout import fit
+from nibblemi.fewbit.logtable import fraction_bits
 from nibblemi.options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
+from nibblemi.quantiser.encoding import encode
 from nibblemi.ranking import shape_of
 from support import compile_c, need
 

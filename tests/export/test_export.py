@@ -10,7 +10,7 @@ import pytest
 import nibblemi
 import oracle
 from chips import LIBRARY
-from nibblemi.layout import DoesNotFit
+from nibblemi.fewbit.layout import DoesNotFit
 from support import STRICT, compile_c, need, run
 
 HOSTILE = ['say "hi"', "*/ int broken; /*", "two\nlines", "<script>", "=1+1", "back\\", "why??/", "größe", "{{ 7 }}"]

@@ -12,11 +12,11 @@ from scipy import sparse
 import nibblemi
 from bad_lines import outcome_of, sensor_rows
 from benches import Tampered
-from nibblemi.encoding import encode
-from nibblemi.layout import fit
+from nibblemi.fewbit.layout import fit
 from nibblemi.link import transfer_seconds
 from nibblemi.link.wire import Command
 from nibblemi.options import DEVICE_CRITERIA, OVERFLOW_RULES
+from nibblemi.quantiser.encoding import encode
 from nibblemi.ranking import shape_of
 from support import data_path, need, public_set, run
 

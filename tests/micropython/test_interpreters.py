@@ -11,7 +11,7 @@ import pytest
 
 import nibblemi
 import oracle
-from nibblemi.job import Job, Shape
+from nibblemi.fewbit.job import Job, Shape
 from nibblemi.link.wire import Command, Status
 from nibblemi_sim.protocol_sim import Serial
 from random_jobs import KINDS, Caller, packed, random_job

@@ -3,7 +3,7 @@ import pytest
 from sklearn.model_selection import LeaveOneGroupOut
 
 from nibblemi import DataError, NibblemiWarning, OptionError
-from nibblemi.folds import splits
+from nibblemi.evaluation.folds import splits
 
 Y = np.repeat(["walk", "run", "walk", "run"], 10)
 TAKES = np.repeat(["a", "b", "c", "d"], 10)

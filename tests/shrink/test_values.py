@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import nibblemi
 from nibblemi import C45Classifier, DataError, NibblemiWarning, OptionError, ValueSelector
-from nibblemi.folds import splits
+from nibblemi.evaluation.folds import splits
 from planted import drifting
 from support import public_set, run
 

@@ -13,8 +13,8 @@ from .output import json_flag, print_json, print_line, print_table
 from .rankings import summary
 
 if TYPE_CHECKING:
-    from ..comparison import Comparison
     from ..data import Dataset
+    from ..result import Comparison
 
 
 @click.command("compare")
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 @json_flag
 def command(data: "Dataset", line: Line, min_overlap: float | None, as_json: bool, **options: Any) -> None:
     """Rank DATA on a device and at 64 bits, and compare."""
-    from ..comparison import compare
     from ..ranking import rank
+    from ..result import compare
 
     device = line.rank(data.X, data.y, **options)
     comparison = compare(device, rank(data.X, data.y, **vars(device.options.at_64_bits())))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..text import counted
+from ..support.text import counted
 from .files import protect_inputs
 from .output import say
 

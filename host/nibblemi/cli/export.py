@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..logtable import LARGEST_PAPER_TOTAL, TABLE_BITS
+from ..fewbit.logtable import LARGEST_PAPER_TOTAL, TABLE_BITS
 from .data import data_argument, warn_of_drift
 from .files import OutputFile
 from .flags import given, header_flags, option_flags

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..saving import save
+from ..support.saving import save
 from .output import say
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")

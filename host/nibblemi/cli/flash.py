@@ -3,7 +3,7 @@
 import click
 
 from ..boards import BOARDS
-from ..text import byte_size
+from ..support.text import byte_size
 from .output import print_line, say
 
 FLASHABLE = [name for name, board in BOARDS.items() if board.flashable]

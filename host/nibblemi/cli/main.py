@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from .. import progress
 from ..errors import NibblemiError, NibblemiWarning, OptionError
-from ..text import printable
+from ..support import progress
+from ..support.text import printable
 from .output import progress_bar, say
 
 # Each is `command` in the module of that name, which keeps its heavy imports inside the function.

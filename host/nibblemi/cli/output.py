@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..progress import Advance
-from ..text import printable
+from ..support.progress import Advance
+from ..support.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

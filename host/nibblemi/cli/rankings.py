@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..text import byte_size, counted
+from ..support.text import byte_size, counted
 from .output import print_line, print_table
 
 if TYPE_CHECKING:

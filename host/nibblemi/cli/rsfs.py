@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..rsfs import defaults
-from ..text import counted
+from ..support.text import counted
 from .data import data_argument, warn_of_drift
 from .files import plot_flag, save_plot
 from .flags import all_cores_flag, choice_flag, default_flag, fold_flags, option_flags

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import DataError
-from ..saving import save
-from ..text import counted
+from ..support.saving import save
+from ..support.text import counted
 from ..trees import defaults
 from .data import data_argument, warn_of_drift
 from .files import OutputFile, plot_flag, save_plot
@@ -50,9 +50,9 @@ def command(
 
     MR is the share of the leaves removed, and AR the share of the accuracy kept, both on held-out rows.
     """
-    from ..columns import Table
-    from ..fitting import chosen_columns
-    from ..templates import c_prefix
+    from ..evaluation.fitting import chosen_columns
+    from ..quantiser.columns import Table
+    from ..support.templates import c_prefix
     from ..trees.header import check_samples, first_fault
     from ..trees.shrinking import shrink
 

@@ -6,7 +6,7 @@ import click
 
 from ..options import DEFAULT_K
 from ..study.defaults import DEFAULT_ESTIMATOR, DEFAULT_SEEDS, ESTIMATORS, POSING_OPTIONS, ROW_BOUNDS
-from ..text import counted
+from ..support.text import counted
 from .flags import Flags, all_cores_flag, default_flag, fold_flags, option_flags, together
 from .output import print_line, print_table
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError, notice
-from ..text import listed, quoted
+from ..support.text import listed, quoted
 from .spelling import MISSING, folded, is_ambiguous, is_missing_number, likely_mark, readings, tidy
 from .table import Column
 

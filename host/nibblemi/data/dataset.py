@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..text import positional_names
+from ..support.text import positional_names
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median, mode
 
-from ..text import counted
+from ..support.text import counted
 from .spelling import LABEL_NAMES, MISSING, is_missing_number, is_moment, readings, tidy
 
 HEAD_ROWS = 200

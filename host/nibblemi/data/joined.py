@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError, OptionError, notice
-from ..text import quoted
+from ..support.text import quoted
 from .sources import File
 from .spelling import folded, readings, tidy
 from .table import Column, RawTable

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import OptionError, notice
-from ..text import quoted
+from ..support.text import quoted
 from .cells import Cells
 from .joined import Joined
 from .sources import File

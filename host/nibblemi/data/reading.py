@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .. import progress
-from ..columns import find_columns
 from ..errors import DataError, OptionError, notice
-from ..text import listed, positional_names
+from ..quantiser.columns import find_columns
+from ..support import progress
+from ..support.text import listed, positional_names
 from .cells import Cells, Values
 from .dataset import Dataset
 from .formats import read_libsvm

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DataError, OptionError, notice
-from ..text import quoted
+from ..support.text import quoted
 from .delimited import read_delimited
 from .examples import read_example
 from .formats import is_libsvm, read_arff, read_parquet, read_workbook

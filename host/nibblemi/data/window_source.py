@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..errors import OptionError
-from ..templates import render_c
-from ..text import quoted
+from ..support.templates import render_c
+from ..support.text import quoted
 from .dataset import Windowing
 from .windows import CROSSING_MARGIN
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .. import progress
-from ..columns import Table
 from ..errors import DataError, OptionError, notice
-from ..text import quoted
+from ..quantiser.columns import Table
+from ..support import progress
+from ..support.text import quoted
 from .dataset import Dataset, Windowing
 
 STATISTICS = ("mean", "std", "min", "max", "range", "rms", "crossings")

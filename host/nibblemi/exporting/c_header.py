@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..job import Job
-from ..logtable import POINT
+from ..fewbit.job import Job
+from ..fewbit.logtable import POINT
 from ..options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
-from ..templates import render_c
+from ..support.templates import render_c
 from .contents import Contents
 
 

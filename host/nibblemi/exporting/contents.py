@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ..encoding import Coded
-from ..job import Job
-from ..logtable import fraction_bits
+from ..fewbit.job import Job
+from ..fewbit.logtable import fraction_bits
+from ..quantiser.encoding import Coded
 from ..result import Ranking
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from ..job import Job
-from ..logtable import POINT
-from ..templates import render_source
+from ..fewbit.job import Job
+from ..fewbit.logtable import POINT
+from ..support.templates import render_source
 from .contents import Contents
 
 

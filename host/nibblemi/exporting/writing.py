@@ -8,20 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _core, fixed, logtable
-from ..checks import require_choice
-from ..columns import Table
-from ..encoding import Coded, encode
+from .. import _core
 from ..errors import DataError, OptionError, notice
-from ..job import Job
-from ..layout import fit
+from ..fewbit import fixed, logtable
+from ..fewbit.job import Job
+from ..fewbit.layout import fit
 from ..options import DEVICE_BITS, RAW_SAMPLE_TYPES, Options
+from ..quantiser.columns import Table
+from ..quantiser.encoding import Coded, encode
+from ..quantiser.samples import sample_fault
 from ..ranking import rank_coded, ranking_of, shape_of
 from ..result import Ranking
-from ..samples import sample_fault
-from ..saving import save
-from ..templates import c_prefix
-from ..text import listed
+from ..support.checks import require_choice
+from ..support.saving import save
+from ..support.templates import c_prefix
+from ..support.text import listed
 from .c_header import c_header
 from .contents import Contents
 from .plain import json_text, python_module

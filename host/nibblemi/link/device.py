@@ -12,12 +12,12 @@ from typing import Any, Self
 import serial
 
 from .. import boards
-from ..checks import require_count
 from ..errors import DeviceError, OptionError, notice
-from ..layout import fit
+from ..fewbit.layout import fit
 from ..options import DEVICE_BITS, Options
 from ..ranking import ranking_of, shape_of
 from ..result import Ranking
+from ..support.checks import require_count
 from .channel import Channel, Trace
 from .live import read_ranking
 from .port import POLL_SECONDS, PORT_ERRORS, open_port

@@ -3,10 +3,10 @@
 import struct
 
 from ..errors import DeviceError, OptionError
+from ..fewbit.readout import RawPick, picks_of
 from ..options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, Options
-from ..readout import RawPick, picks_of
 from ..result import Ranking
-from ..text import positional_names
+from ..support.text import positional_names
 from .channel import Channel
 from .queries import SLOWEST_OPERATION, Nonsense, Summary, read_items, read_picks, read_summary
 from .stepping import Stepper

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from ..errors import DeviceError
-from ..readout import RawPick, RawTable
-from ..text import printable
+from ..fewbit.readout import RawPick, RawTable
+from ..support.text import printable
 from .channel import Channel, Silence
 from .wire import Command, Reply, Status
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import require_choice
-from ..columns import Table
-from ..encoding import Coded, encode
 from ..errors import DataError
-from ..job import Job
+from ..fewbit.job import Job
 from ..options import SAMPLE_TYPES, Options
 from ..quantiser import Quantiser
-from ..samples import INT16, sample_fault
-from ..target import check_weights
+from ..quantiser.columns import Table
+from ..quantiser.encoding import Coded, encode
+from ..quantiser.samples import INT16, sample_fault
+from ..quantiser.target import check_weights
+from ..support.checks import require_choice
 
 SLICE_BITS = 1 << 21
 

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from .. import _core, progress
-from ..job import Job, padded
-from ..picks import Picks
-from ..readout import RawTable, Tables, picks_of, tables_of
+from .. import _core
+from ..fewbit.job import Job, padded
+from ..fewbit.readout import RawTable, Tables, picks_of, tables_of
+from ..result import Picks
+from ..support import progress
 from .channel import Channel
 from .queries import SLOWEST_OPERATION, JobLost, Nonsense, fields, read_items, read_picks, read_summary, read_table
 from .stepping import Stepper

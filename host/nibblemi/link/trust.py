@@ -1,7 +1,7 @@
 """The signs that a live device has not yet seen enough."""
 
 from ..result import Ranking
-from ..text import listed
+from ..support.text import listed
 
 FEW_ROWS = 100
 FEW_CLASS_ROWS = 30

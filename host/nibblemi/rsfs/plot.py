@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..fitting import feature_names
-from ..text import printable
+from ..evaluation.fitting import feature_names
+from ..support.text import printable
 from .selector import RSFS
 
 SHOWN = 20

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..columns import Table
+from ..quantiser.columns import Table
 
 
 def standardise(table: Table) -> tuple[Any, NDArray[np.intp]]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from .. import _learners
-from ..folds import Rows, Split
+from ..evaluation.folds import Rows, Split
 from .pool import dense
 
 

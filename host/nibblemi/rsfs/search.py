@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from ..errors import notice
-from ..progress import task
+from ..support.progress import task
 from .pool import columns, with_dummies
 from .scoring import Scorer
 

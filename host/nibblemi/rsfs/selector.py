@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import require_choice, require_count, require_positive
 from ..errors import DataError, OptionError
-from ..fitting import ColumnSelector, checked_table, chosen_columns, require_labels, seed_of, supervised_tags
-from ..folds import splits
+from ..evaluation.fitting import ColumnSelector, checked_table, chosen_columns, require_labels, seed_of, supervised_tags
+from ..evaluation.folds import splits
 from ..options import DEFAULT_FOLDS, Options
-from ..target import encode_target
+from ..quantiser.target import encode_target
+from ..support.checks import require_choice, require_count, require_positive
 from . import defaults, search
 from .pool import standardise
 from .scoring import Scorer

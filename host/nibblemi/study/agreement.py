@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..comparison import Comparison, compare
-from ..encoding import Coded
-from ..result import Ranking
+from ..quantiser.encoding import Coded
+from ..result import Comparison, Ranking, compare
 from .setting import Setting
 from .validation import Method, reference_of
 

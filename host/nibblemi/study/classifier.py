@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..columns import Table
 from ..errors import OptionError
-from ..folds import Split
-from ..quantiser import MAX_CATEGORIES
+from ..evaluation.folds import Split
+from ..quantiser.columns import Table
+from ..quantiser.quantiser import MAX_CATEGORIES
 from .defaults import ESTIMATORS
 
 MOST_TRAINING_ROWS = 5_000

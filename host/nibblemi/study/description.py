@@ -3,7 +3,7 @@
 from numbers import Integral
 from typing import Any
 
-from ..text import counted
+from ..support.text import counted
 from .agreement import RESAMPLES
 from .classifier import MOST_TEST_ROWS, MOST_TRAINING_ROWS, describe
 from .problem import Problem

@@ -6,9 +6,9 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from ..columns import find_columns
 from ..errors import OptionError
 from ..options import Options
+from ..quantiser.columns import find_columns
 from .problem import Problem
 from .validation import Method, Trial, at_random, exact_picks, first_picks, picks_among
 

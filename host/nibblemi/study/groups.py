@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..comparison import compare
-from ..folds import Rows, splits
+from ..evaluation.folds import Rows, splits
 from ..options import DEFAULT_FOLDS
-from ..result import Ranking
+from ..result import Ranking, compare
 from .problem import Problem
 from .validation import Method, Trial, exact_picks, first_picks, given, reference_of
 

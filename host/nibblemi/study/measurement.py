@@ -6,10 +6,10 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from ..checks import require_count
 from ..errors import notice
-from ..job import Shape
+from ..fewbit.job import Shape
 from ..options import Options
+from ..support.checks import require_count
 from .agreement import Agreement, agreement_of, floors
 from .classifier import describe
 from .defaults import DEFAULT_SEEDS

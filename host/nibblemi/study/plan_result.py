@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..exporting import c_config
-from ..templates import render_source
-from ..text import byte_size, counted, printable
+from ..support.templates import render_source
+from ..support.text import byte_size, counted, printable
 from .advice import faithful
 from .groups import GroupStudy, dropping_drift
 from .measurement import Baselines, Measured

@@ -6,17 +6,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from .. import _core, fixed
+from .. import _core
 from ..boards import DEFAULT_BAUD, find_board
-from ..checks import require_count
-from ..encoding import Coded
 from ..errors import OptionError
-from ..job import Shape
-from ..layout import DoesNotFit
+from ..fewbit import fixed
+from ..fewbit.job import Shape
+from ..fewbit.layout import DoesNotFit
 from ..link import transfer_seconds
 from ..options import COUNTER_WIDTHS, DEFAULT_FOLDS, MAX_LEVELS, Options, parse_size
+from ..quantiser.encoding import Coded
 from ..ranking import shape_of
-from ..text import byte_size, counted
+from ..support.checks import require_count
+from ..support.text import byte_size, counted
 from .defaults import DEFAULT_CLASSES, DEFAULT_ESTIMATOR, DEFAULT_ROWS
 from .description import describe_method
 from .groups import study_groups

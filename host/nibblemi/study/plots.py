@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from ..text import printable
+from ..support.text import printable
 from .measurement import Measured
 
 if TYPE_CHECKING:

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import require_count
-from ..columns import Table
-from ..encoding import Coded, encode, quantise
 from ..errors import OptionError, notice
-from ..folds import Rows, Split, splits
+from ..evaluation.folds import Rows, Split, splits
 from ..options import DEFAULT_K, Options
+from ..quantiser.columns import Table
+from ..quantiser.encoding import Coded, encode, quantise
 from ..recordings import drift_warning
-from ..workers import ALONE
+from ..support.checks import require_count
+from ..support.workers import ALONE
 from .defaults import MOST_VALUES, POSING_OPTIONS, ROW_BOUNDS
 
 MOST_DENSE_CODES = 2**28

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from .. import progress
-from ..templates import environment
-from ..text import byte_size, counted, listed, printable
+from ..support import progress
+from ..support.templates import environment
+from ..support.text import byte_size, counted, listed, printable
 from . import plots, tables, wording
 from .advice import faithful
 

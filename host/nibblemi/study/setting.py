@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .. import fixed
-from ..encoding import Coded
-from ..job import Job, Shape
-from ..layout import fit
+from ..fewbit import fixed
+from ..fewbit.job import Job, Shape
+from ..fewbit.layout import fit
 from ..options import Options
+from ..quantiser.encoding import Coded
 from ..ranking import ranking_of, shape_of
 from ..result import Ranking
 from .defaults import RULES

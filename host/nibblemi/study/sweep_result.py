@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..result import Ranking
-from ..saving import save
-from ..text import counted, printable
+from ..support.saving import save
+from ..support.text import counted, printable
 from . import wording
 from .advice import ACCURACY_SLACK, faithful
 from .features import Curve, Part

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any
 
 from ..errors import OptionError
-from ..job import Shape
-from ..layout import DoesNotFit
+from ..fewbit.job import Shape
+from ..fewbit.layout import DoesNotFit
 from ..options import DEFAULT_FOLDS, Options, parse_size
 from ..ranking import shape_of
 from ..recordings import drift_warning

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..result import Ranking
-from ..text import byte_size, counted, listed, spreadsheet_cell
+from ..support.text import byte_size, counted, listed, spreadsheet_cell
 from .advice import faithful
 from .groups import GroupStudy
 

@@ -11,12 +11,12 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from .. import progress
-from ..encoding import Coded
-from ..folds import Split
+from ..evaluation.folds import Split
 from ..options import Options
+from ..quantiser.encoding import Coded
 from ..ranking import rank_coded
 from ..result import Ranking
+from ..support import progress
 from .classifier import Judge
 from .problem import Problem
 from .setting import Setting

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from ..text import byte_size, counted, listed
+from ..support.text import byte_size, counted, listed
 from .advice import ACCURACY_SLACK, OVERLAP_SLACK, as_accurate, cheapest, faithful
 from .groups import LEAK, GroupStudy
 from .measurement import Measured

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._learners import UNKNOWN
-from ..columns import Table
 from ..errors import DataError
 from ..quantiser import Quantiser
+from ..quantiser.columns import Table
 
 Codes = NDArray[np.uint8]
 MAX_SPARSE_CELLS = 200_000_000

@@ -10,11 +10,11 @@ from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..checks import require_positive
-from ..columns import Table
 from ..errors import DataError
-from ..fitting import checked_table, require_labels, supervised_tags
+from ..evaluation.fitting import checked_table, require_labels, supervised_tags
 from ..options import MAX_LEVELS, RAW_SAMPLE_TYPES, Options
+from ..quantiser.columns import Table
+from ..support.checks import require_positive
 from .bins import Bins, Codes
 from .defaults import BINS, CONFIDENCE, MIN_ROWS
 from .header import first_fault, header

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._learners import LEAF, SHARE_BITS
-from ..checks import require_choice
-from ..columns import Table
 from ..errors import DataError, OptionError
-from ..fitting import feature_names
+from ..evaluation.fitting import feature_names
 from ..options import RAW_SAMPLE_TYPES
-from ..samples import sample_fault
-from ..templates import render_c
+from ..quantiser.columns import Table
+from ..quantiser.samples import sample_fault
+from ..support.checks import require_choice
+from ..support.templates import render_c
 
 if TYPE_CHECKING:
     from ..data import Windowing

@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
 from .._learners import UNKNOWN
-from ..columns import Table
 from ..errors import DataError
-from ..fitting import checked_table, seed_of, supervised_tags
-from ..folds import splits
+from ..evaluation.fitting import checked_table, seed_of, supervised_tags
+from ..evaluation.folds import splits
 from ..options import DEFAULT_FOLDS, Options
-from ..progress import task
+from ..quantiser.columns import Table
+from ..support.progress import task
 from .classifier import class_labels
 from .defaults import BINS, METHODS, METRICS, MIN_AR
 from .trials import Settings, Training, Trials, thinned

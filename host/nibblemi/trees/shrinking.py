@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..columns import Table
 from ..errors import DataError, NibblemiWarning, OptionError, notice
-from ..fitting import checked_table, chosen_columns
-from ..folds import Split, splits
+from ..evaluation.fitting import checked_table, chosen_columns
+from ..evaluation.folds import Split, splits
 from ..options import DEFAULT_FOLDS, Options
-from ..progress import task
-from ..target import encode_target
-from ..text import listed
+from ..quantiser.columns import Table
+from ..quantiser.target import encode_target
+from ..support.progress import task
+from ..support.text import listed
 from .bins import Codes
 from .classifier import C45Classifier
 from .selector import ValueSelector

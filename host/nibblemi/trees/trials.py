@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import require_choice, require_positive
-from ..columns import Table
-from ..folds import Rows, Split
+from ..evaluation.folds import Rows, Split
 from ..options import BINNINGS, Options
-from ..progress import Advance
-from ..workers import Workers
+from ..quantiser.columns import Table
+from ..support.checks import require_choice, require_positive
+from ..support.progress import Advance
+from ..support.workers import Workers
 from .bins import Bins, Codes
 from .defaults import METHODS, METRICS
 from .tree import Tree, grow

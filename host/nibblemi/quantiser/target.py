@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import MAX_ROWS
-from .errors import DataError, notice
-from .options import MAX_LEVELS
+from .._core import MAX_ROWS
+from ..errors import DataError, notice
+from ..options import MAX_LEVELS
 from .quantiser import Quantiser
 from .values import as_array, read_column, spelled_out
 

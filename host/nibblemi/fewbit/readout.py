@@ -5,11 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from . import _core
+from .. import _core
+from ..result import Counters, Picks
 from .job import Job
 from .logtable import fraction_bits
-from .picks import Picks
-from .result import Counters
 
 RawPick = tuple[int, int, int, int]
 """Index, score, relevance and redundancy."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from . import _core
+from .. import _core
+from ..options import BY_CLASS_CRITERIA, DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 from .logtable import table_bits_of
-from .options import BY_CLASS_CRITERIA, DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 
 
 class Shape(NamedTuple):

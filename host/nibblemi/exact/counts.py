@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _kernels
-from .columns import by_columns
-from .sparse import SparseCodes
-from .workers import ALONE, PART, Workers
+from .. import _kernels
+from ..quantiser.columns import by_columns
+from ..quantiser.sparse import SparseCodes
+from ..support.workers import ALONE, PART, Workers
 
 Entropies = NDArray[np.int64]
 

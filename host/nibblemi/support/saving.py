@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from .errors import NibblemiError
+from ..errors import NibblemiError
 
 
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:

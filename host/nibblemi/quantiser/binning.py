@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _kernels
+from .. import _kernels
 from .columns import by_columns
 from .sparse import sorted_columns
 

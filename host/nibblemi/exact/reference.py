@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _kernels, progress
+from .. import _kernels
+from ..options import BY_CLASS_CRITERIA, CRITERIA, Options
+from ..quantiser.encoding import Coded
+from ..result import Picks
+from ..support import progress
+from ..support.workers import PART, Workers
 from .counts import Counts
-from .encoding import Coded
-from .options import BY_CLASS_CRITERIA, CRITERIA, Options
-from .picks import Picks
-from .workers import PART, Workers
 
 TIE = 1e-12
 

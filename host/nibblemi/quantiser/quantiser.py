@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _kernels
+from .. import _kernels
+from ..errors import DataError, OptionError, notice
+from ..options import Options
+from ..support.text import quoted
+from ..support.workers import ALONE, PART, Workers
 from .binning import Bins, cut_block, cut_sparse, mdl_edges
 from .columns import Table, by_columns
-from .errors import DataError, OptionError, notice
-from .options import Options
 from .sparse import code_sparse
-from .text import quoted
 from .values import Text, as_text
-from .workers import ALONE, PART, Workers
 
 MAX_CATEGORIES = 32
 

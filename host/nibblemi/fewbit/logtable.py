@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from . import _core
-from .errors import OptionError
+from .. import _core
+from ..errors import OptionError
 
 POINT = _core.LOG_POINT
 """Fraction bits of a table's entries."""

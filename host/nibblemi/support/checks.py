@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
-from .errors import OptionError
+from ..errors import OptionError
 
 
 def require_choice(name: str, value: Any, choices: Sequence[str]) -> None:

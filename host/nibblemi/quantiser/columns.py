@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _kernels
-from ._core import MAX_ROWS
-from .errors import DataError, OptionError
-from .text import positional_names, quoted
+from .. import _kernels
+from .._core import MAX_ROWS
+from ..errors import DataError, OptionError
+from ..support.text import positional_names, quoted
+from ..support.workers import ALONE, PART, Workers
 from .values import Text, as_array, is_a, read_column, spelled_out
-from .workers import ALONE, PART, Workers
 
 SMALL_FRAME = 2**17
 

@@ -7,12 +7,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import validate_data
 
-from .checks import require_count
-from .columns import Table
-from .encoding import choose_columns
-from .errors import DataError
-from .options import Options
-from .text import positional_names
+from ..errors import DataError
+from ..options import Options
+from ..quantiser.columns import Table
+from ..quantiser.encoding import choose_columns
+from ..support.checks import require_count
+from ..support.text import positional_names
 
 
 def checked_table(estimator: Any, X: Any, *, fitting: bool) -> Table:

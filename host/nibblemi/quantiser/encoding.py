@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import DataError, OptionError, notice
+from ..options import DEFAULT_K, Options
+from ..support.workers import Workers
 from .columns import Table, by_columns, find_columns
-from .errors import DataError, OptionError, notice
-from .options import DEFAULT_K, Options
 from .quantiser import Quantiser
 from .target import check_weights, class_sizes, encode_target, one_per_row
 from .values import is_a
-from .workers import Workers
 
 AUTO_K_LIMIT = 100
 MAX_REPEATED_VALUES = 2**28

@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _kernels, progress
-from .columns import by_columns
-from .counts import Counts
-from .encoding import Coded
-from .errors import DataError
+from .. import _core, _kernels
+from ..errors import DataError
+from ..exact.counts import Counts
+from ..options import BY_CLASS_CRITERIA
+from ..quantiser.columns import by_columns
+from ..quantiser.encoding import Coded
+from ..result import Picks
+from ..support import progress
+from ..support.workers import Workers
 from .job import Job
-from .options import BY_CLASS_CRITERIA
-from .picks import Picks
 from .readout import RawTable, Tables, picks_of, tables_of
-from .workers import Workers
 
 # Values handled in one call into C: between calls Ctrl-C is heard, and progress is shown.
 CHUNK = 1 << 24

@@ -5,11 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from . import _core
-from .errors import DataError, DeviceError, OptionError
+from .. import _core
+from ..errors import DataError, DeviceError, OptionError
+from ..options import BY_CLASS_CRITERIA, COUNTER_WIDTHS, Options
+from ..support.text import byte_size
 from .job import Job, Shape, padded
-from .options import BY_CLASS_CRITERIA, COUNTER_WIDTHS, Options
-from .text import byte_size
 
 Fits = Callable[[Job], bool]
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import DataError, OptionError, notice
-from .options import DEFAULT_FOLDS
-from .text import listed
+from ..errors import DataError, OptionError, notice
+from ..options import DEFAULT_FOLDS
+from ..support.text import listed
 
 Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]

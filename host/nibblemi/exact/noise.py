@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from . import progress
+from ..errors import notice
+from ..options import Options
+from ..quantiser.encoding import Coded
+from ..quantiser.sparse import SparseCodes
+from ..result import Picks
+from ..support import progress
+from ..support.workers import Workers
 from .counts import Counts
-from .encoding import Coded
-from .errors import notice
-from .options import Options
-from .picks import Picks
 from .reference import TIE
-from .sparse import SparseCodes
-from .workers import Workers
 
 # On pure noise, the true labels beat this many shuffles once in 100.
 SHUFFLES = 99

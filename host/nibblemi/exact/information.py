@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns import Table
+from ..errors import DataError
+from ..options import MAX_LEVELS, Options
+from ..quantiser.columns import Table
+from ..quantiser.encoding import quantise, weighted_rows
+from ..quantiser.target import encode_target, one_per_row
+from ..quantiser.values import as_array
+from ..support.workers import ALONE, Workers
 from .counts import Counts
-from .encoding import quantise, weighted_rows
-from .errors import DataError
-from .options import MAX_LEVELS, Options
-from .target import encode_target, one_per_row
-from .values import as_array
-from .workers import ALONE, Workers
 
 # The matrix then takes 7.2 GB.
 MAX_MATRIX_COLUMNS = 30_000

@@ -1,0 +1,1 @@
+"""Jobs for the C library, and the library run on this computer."""
