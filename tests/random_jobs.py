@@ -9,7 +9,7 @@ from cobs import cobs
 from nibblemi.fewbit.job import Job, Shape
 from nibblemi.fewbit.logtable import mantissa_table
 from nibblemi.link.wire import CRC_SIZE, REPLY_HEADER, REQUEST_HEADER, Command, Status, frame
-from nibblemi.options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
+from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 
 CLASS = 0xFFFF
 KINDS = list(product(LAYOUTS, DEVICE_CRITERIA, OVERFLOW_RULES))
@@ -40,7 +40,7 @@ def random_job(seed, most_rows=400):
         random.integers(9, size=(rows, features)),
         labels[:, None] * random.integers(3, size=features),
     ) % np.maximum(levels, 1)
-    samples = SAMPLE_TYPES[between(0, 2) * between(0, 1)]
+    samples = list(SAMPLE_TYPES)[between(0, 2) * between(0, 1)]
     edges = b""
     if samples != "codes":
         edges, codes = _raw(random, samples, levels, codes)

@@ -9,7 +9,7 @@ import numpy as np
 
 import nibblemi
 from nibblemi.boards import BOARDS
-from nibblemi.options import OVERFLOW_RULES
+from nibblemi.traits import OVERFLOW_RULES
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from . import _core
 from .errors import OptionError
+from .traits import CRITERIA, DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
 
 DEFAULT_K = 10
 DEFAULT_FOLDS = 5
@@ -17,17 +18,6 @@ DEVICE_BITS = 16
 COUNTER_WIDTHS = range(4, 17)
 MAX_LEVELS = _core.MAX_LEVELS
 
-# A name's position in these four is its number in the C library and on the wire.
-OVERFLOW_RULES = ("rescale", "halve", "halve-cell")
-DEVICE_CRITERIA = ("mim", "mrmr", "miq", "jmi", "cmim")
-LAYOUTS = ("pairs", "replay", "sample")
-SAMPLE_TYPES = ("codes", "int16", "float32")
-
-RAW_SAMPLE_TYPES = ("float32", "int16")
-
-CRITERIA = (*DEVICE_CRITERIA, "disr", "jmim", "njmim", "icap", "cife", "mifs")
-# Their pair tables have the class as a third dimension.
-BY_CLASS_CRITERIA = frozenset(CRITERIA) - {"mim", "mrmr", "miq", "mifs"}
 BINNINGS = ("frequency", "width", "mdl")
 
 
@@ -40,8 +30,8 @@ def parse_size(size: int | str) -> int:
     return count
 
 
-def _option(default: Any, help: str, *, kind: type = str, within: range | None = None, choices: Sequence = ()) -> Any:
-    return field(default=default, metadata={"help": help, "kind": kind, "within": within, "choices": choices})
+def _option(default: Any, help: str, *, kind: type = str, within: range | None = None, choices: Iterable = ()) -> Any:
+    return field(default=default, metadata={"help": help, "kind": kind, "within": within, "choices": tuple(choices)})
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 
 import nibblemi
 from nibblemi.fewbit.logtable import mantissa_table
-from nibblemi.options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
+from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
 
 RAM = 1100
 

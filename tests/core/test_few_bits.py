@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nibblemi
-from nibblemi.options import DEVICE_CRITERIA, OVERFLOW_RULES
+from nibblemi.traits import DEVICE_CRITERIA, OVERFLOW_RULES
 from support import public_set
 
 SETS = (
@@ -89,7 +89,13 @@ def test_a_partner_with_no_relevance_of_its_own_is_found_by_jmi_and_capped_by_cm
 @pytest.mark.parametrize("criterion", DEVICE_CRITERIA)
 def test_replay_is_bit_identical_to_pairs(criterion, bits):
     X, y = random_codes(bits, 1500 + bits, 9)
-    options = {"criterion": criterion, "bits": bits, "overflow": OVERFLOW_RULES[bits % 3], "bins": 8, "seed": bits}
+    options = {
+        "criterion": criterion,
+        "bits": bits,
+        "overflow": list(OVERFLOW_RULES)[bits % 3],
+        "bins": 8,
+        "seed": bits,
+    }
     pairs = nibblemi.rank(X, y, layout="pairs", counters=True, **options)
     whole_tile = nibblemi.rank(X, y, **options)
     for ram in (whole_tile.ram_bytes - 1, whole_tile.ram_bytes, 3 * whole_tile.ram_bytes):
@@ -100,7 +106,7 @@ def test_replay_is_bit_identical_to_pairs(criterion, bits):
     assert (whole_tile.indices, whole_tile.scores) == (pairs.indices, pairs.scores)
 
 
-@given(st.integers(0, 1000), st.integers(8, 300), st.sampled_from(DEVICE_CRITERIA), st.integers(2, 40))
+@given(st.integers(0, 1000), st.integers(8, 300), st.sampled_from(list(DEVICE_CRITERIA)), st.integers(2, 40))
 def test_a_sample_that_holds_every_row_is_bit_identical_to_pairs(seed, rows, criterion, levels):
     X, y = random_codes(seed, rows, 5, levels)
     options = {"criterion": criterion, "bits": 16, "bins": 40, "counters": True}

@@ -6,7 +6,7 @@ import pytest
 from nibblemi import _core
 from nibblemi.fewbit.fixed import Block
 from nibblemi.fewbit.job import Job, Shape
-from nibblemi.options import DEVICE_CRITERIA, OVERFLOW_RULES
+from nibblemi.traits import DEVICE_CRITERIA, OVERFLOW_RULES
 
 ROWS, CLASSES, LEVELS, KEEP = 500, 3, [3, 0, 2, 5, 1, 4, 0, 2], (5, 4)
 USED = [feature for feature, levels in enumerate(LEVELS) if levels]

@@ -13,9 +13,9 @@ import nibblemi
 from nibblemi.fewbit import fixed
 from nibblemi.fewbit.layout import fit
 from nibblemi.fewbit.logtable import fraction_bits
-from nibblemi.options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
 from nibblemi.quantiser.encoding import encode
 from nibblemi.ranking import shape_of
+from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
 from support import compile_c, need
 
 SOURCES = [Path(__file__).with_name("run_jobs.c"), *chips.LIBRARY.glob("*.c")]
@@ -44,7 +44,7 @@ def write_jobs(folder, count, rows, most_features, most_bins):
             bits=random.choice([4, 5, random.integers(4, 17)]),
             relevance_bits=random.integers(4, 17),
             log_bits=random.choice([32, random.integers(4, 33)]),
-            overflow=OVERFLOW_RULES[random.choice([0, 0, 1, 2])],
+            overflow=list(OVERFLOW_RULES)[random.choice([0, 0, 1, 2])],
             criterion=criterion,
             layout=layout,
             bins=random.integers(2, most_bins + 1),

@@ -9,7 +9,7 @@ from scipy import sparse
 
 import nibblemi
 from nibblemi import DataError, NibblemiWarning, OptionError
-from nibblemi.options import CRITERIA
+from nibblemi.traits import CRITERIA
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -12,7 +12,7 @@ from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
 
 import nibblemi
-from nibblemi.options import CRITERIA, DEVICE_CRITERIA
+from nibblemi.traits import CRITERIA, DEVICE_CRITERIA
 from support import public_set
 
 pytestmark = pytest.mark.filterwarnings("error")

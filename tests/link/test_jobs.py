@@ -15,9 +15,9 @@ from benches import Tampered
 from nibblemi.fewbit.layout import fit
 from nibblemi.link import transfer_seconds
 from nibblemi.link.wire import Command
-from nibblemi.options import DEVICE_CRITERIA, OVERFLOW_RULES
 from nibblemi.quantiser.encoding import encode
 from nibblemi.ranking import shape_of
+from nibblemi.traits import DEVICE_CRITERIA, OVERFLOW_RULES
 from support import data_path, need, public_set, run
 
 
@@ -190,5 +190,5 @@ def test_flags_that_do_not_go_together(flags):
 
 
 def test_the_flags_load_nothing_heavy():
-    check = "import sys, nibblemi.cli.watch; print(*{'numpy', 'serial'} & set(sys.modules))"
+    check = "import sys, nibblemi.cli.commands.watch; print(*{'numpy', 'serial'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check]).strip() == b""

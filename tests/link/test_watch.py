@@ -154,7 +154,7 @@ def test_watch_prints_json_lines_until_interrupted_and_tells_of_a_restart(monkey
     events = iter(
         [lambda: block.push(coded.codes[200:], coded.labels[200:]), lambda: live(port, slice(150)), interrupt]
     )
-    monkeypatch.setattr("nibblemi.cli.watch.sleep", lambda seconds: next(events)())
+    monkeypatch.setattr("nibblemi.cli.commands.watch.sleep", lambda seconds: next(events)())
     with pseudo_terminal(through(port)) as name:
         first, second, third = map(json.loads, run("watch", "--port", name, "--json").stdout.splitlines())
     assert (first["rows"], second["rows"], third["rows"]) == (200, 500, 150)

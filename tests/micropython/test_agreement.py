@@ -15,7 +15,7 @@ from nibblemi import _core
 from nibblemi.fewbit.job import Job, Shape
 from nibblemi.fewbit.logtable import mantissa_table
 from nibblemi.link.wire import Command, Status, frame
-from nibblemi.options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
+from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
 from nibblemi_sim.protocol_sim import Serial
 from random_jobs import KINDS, Caller, random_job
 

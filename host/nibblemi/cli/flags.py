@@ -1,13 +1,14 @@
 """The flags that several commands share. Those of a ranking are made from the fields of Options."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import Field, fields
 from functools import reduce
 from typing import Any
 
 import click
 
-from ..options import DEFAULT_FOLDS, RAW_SAMPLE_TYPES, Options
+from ..options import DEFAULT_FOLDS, Options
+from ..traits import RAW_SAMPLE_TYPES
 
 Command = Callable[..., Any]
 Flags = Callable[[Command], Command]
@@ -23,9 +24,9 @@ def default_flag(*names: str, default: Any, help: str, **settings: Any) -> Flags
     return click.option(*names, default=default, show_default=True, help=help, **settings)
 
 
-def choice_flag(name: str, choices: Sequence[str], help: str) -> Flags:
+def choice_flag(name: str, choices: Collection[str], help: str) -> Flags:
     """The first choice is the default."""
-    return default_flag(name, default=choices[0], help=help, type=click.Choice(choices, case_sensitive=False))
+    return default_flag(name, default=next(iter(choices)), help=help, type=click.Choice(choices, case_sensitive=False))
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

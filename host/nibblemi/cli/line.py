@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from ..boards import DEFAULT_BAUD
-from ..options import SAMPLE_TYPES
+from ..traits import SAMPLE_TYPES
 from .flags import Command, Flags, choice_flag, default_flag, together
 from .output import say
 

@@ -2,6 +2,7 @@
 
 import warnings
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import click
@@ -9,18 +10,16 @@ import click
 from ..errors import NibblemiError, NibblemiWarning, OptionError
 from ..support import progress
 from ..support.text import printable
+from . import commands
 from .output import progress_bar, say
-
-# Each is `command` in the module of that name, which keeps its heavy imports inside the function.
-COMMANDS = ("rank", "compare", "sweep", "plan", "export", "flash", "ports", "watch", "emulate", "rsfs", "shrink")
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return sorted(module.name for module in iter_modules(commands.__path__))
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return import_module(f"{__package__}.{name}").command if name in COMMANDS else None
+        return import_module(f"{commands.__name__}.{name}").command if name in self.list_commands(ctx) else None
 
     def invoke(self, ctx: click.Context) -> Any:
         said: set[str] = set()

@@ -2,7 +2,6 @@
 
 from .dataset import Dataset, Windowing
 from .reading import read
-from .window_source import window_c
-from .windows import window_features
+from .windows import window_c, window_features
 
 __all__ = ["Dataset", "Windowing", "read", "window_c", "window_features"]

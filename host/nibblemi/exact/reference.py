@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _kernels
-from ..options import BY_CLASS_CRITERIA, CRITERIA, Options
+from ..options import Options
 from ..quantiser.encoding import Coded
 from ..result import Picks
 from ..support import progress
 from ..support.workers import PART, Workers
+from ..traits import CRITERIA
 from .counts import Counts
 
 TIE = 1e-12
@@ -43,11 +44,11 @@ class _Greedy:
             coded.labels,
             len(coded.classes),
             weights=coded.weights,
-            by_class=options.criterion in BY_CLASS_CRITERIA,
+            by_class=CRITERIA[options.criterion].by_class,
             workers=workers,
         )
         own, with_class = self.counts.own
-        self.setup = self.counts.logarithms[0], CRITERIA.index(options.criterion), options.beta, own, with_class
+        self.setup = self.counts.logarithms[0], CRITERIA[options.criterion].number, options.beta, own, with_class
         self.needs_partners = options.criterion != "mim"
         self.varies = own[:-1] > 0
         self.stuck: list[int] = np.flatnonzero(~self.varies).tolist()

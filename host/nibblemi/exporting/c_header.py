@@ -4,7 +4,6 @@ import numpy as np
 
 from ..fewbit.job import Job
 from ..fewbit.logtable import POINT
-from ..options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
 from ..support.templates import render_c
 from .contents import Contents
 
@@ -35,15 +34,9 @@ def c_header(contents: Contents, prefix: str) -> str:
 
 def c_config(job: Job, prefix: str) -> str:
     """PREFIX_config and PREFIX_RAM_BYTES. It refers to PREFIX_levels, and to PREFIX_log_table if the job has one."""
-    enums = {
-        "overflow": [f"NMI_{rule}" for rule in OVERFLOW_RULES],
-        "criterion": [f"NMI_{criterion}" for criterion in DEVICE_CRITERIA],
-        "layout": [f"NMI_LAYOUT_{layout}" for layout in LAYOUTS],
-    }
-    values = {
-        name: enums[name][value].upper().replace("-", "_") if name in enums else f"{value}U"
-        for name, value in job.config.items()
-    }
+    enums = {"overflow": job.overflow, "criterion": job.criterion, "layout": f"layout_{job.layout}"}
+    values = {name: f"{value}U" for name, value in job.config.items()}
+    values |= {name: f"NMI_{value}".upper().replace("-", "_") for name, value in enums.items()}
     return render_c(__file__, "config.h.jinja", prefix, job=job, values=values)
 
 

@@ -13,7 +13,7 @@ from ..errors import DataError, OptionError, notice
 from ..fewbit import fixed, logtable
 from ..fewbit.job import Job
 from ..fewbit.layout import fit
-from ..options import DEVICE_BITS, RAW_SAMPLE_TYPES, Options
+from ..options import DEVICE_BITS, Options
 from ..quantiser.columns import Table
 from ..quantiser.encoding import Coded, encode
 from ..quantiser.samples import sample_fault
@@ -23,6 +23,7 @@ from ..support.checks import require_choice
 from ..support.saving import save
 from ..support.templates import c_prefix
 from ..support.text import listed
+from ..traits import RAW_SAMPLE_TYPES
 from .c_header import c_header
 from .contents import Contents
 from .plain import json_text, python_module

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from .. import _core, _kernels
 from ..errors import DataError
 from ..exact.counts import Counts
-from ..options import BY_CLASS_CRITERIA
 from ..quantiser.columns import by_columns
 from ..quantiser.encoding import Coded
 from ..result import Picks
 from ..support import progress
 from ..support.workers import Workers
+from ..traits import CRITERIA
 from .job import Job
 from .readout import RawTable, Tables, picks_of, tables_of
 
@@ -61,7 +61,7 @@ def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float |
     block = Block(replace(job, layout="replay", tile=1, partners=1))
     with Workers(n_jobs, coded.codes.size) as workers, progress.task("Ranking", job.shape.k) as advance:
         codes, labels = by_columns(coded.codes, workers), np.ascontiguousarray(coded.labels)
-        by_class = job.criterion in BY_CLASS_CRITERIA
+        by_class = CRITERIA[job.criterion].by_class
         counts = Counts(codes, coded.levels, labels, len(coded.classes), by_class=by_class, workers=workers)
         columns, tables = np.ascontiguousarray(codes.T), max(1, CHUNK // counts.table_cost)
         sources = [_kernels.table_source(counts.store, _core.MAX_CELLS) for _ in range(workers.count)]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .. import _core
-from ..options import BY_CLASS_CRITERIA, DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
+from ..traits import CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 from .logtable import table_bits_of
 
 
@@ -66,9 +66,9 @@ class Job:
             "relevance_bits": self.relevance_bits,
             "log_bits": self.log_bits,
             "log_table_bits": table_bits_of(self.log_table) if self.log_table else 0,
-            "overflow": OVERFLOW_RULES.index(self.overflow),
-            "criterion": DEVICE_CRITERIA.index(self.criterion),
-            "layout": LAYOUTS.index(self.layout),
+            "overflow": OVERFLOW_RULES[self.overflow],
+            "criterion": CRITERIA[self.criterion].number,
+            "layout": LAYOUTS[self.layout].number,
         }
 
     @cached_property
@@ -77,7 +77,7 @@ class Job:
         shape = self.shape
         return b"".join(
             (
-                struct.pack("<2I6H9B3x", shape.rows, *self.config.values(), SAMPLE_TYPES.index(self.samples)),
+                struct.pack("<2I6H9B3x", shape.rows, *self.config.values(), SAMPLE_TYPES[self.samples]),
                 struct.pack(f"<{len(self.log_table)}I", *self.log_table),
                 self.edges,
                 struct.pack(f"<{len(shape.keep)}H", *shape.keep),
@@ -102,7 +102,7 @@ class Job:
     @property
     def depth(self) -> int:
         """The third dimension of a pair table."""
-        return self.shape.classes if self.criterion in BY_CLASS_CRITERIA else 1
+        return self.shape.classes if CRITERIA[self.criterion].by_class else 1
 
     @property
     def most_passes(self) -> int:
@@ -118,7 +118,7 @@ class Job:
         """On the wire, for each feature and then the label."""
         if self.samples == "codes":
             return [code_bits(levels) for levels in (*self.shape.levels, self.shape.classes)]
-        width = 16 * SAMPLE_TYPES.index(self.samples)
+        width = 16 * SAMPLE_TYPES[self.samples]
         return [*(width if levels else 0 for levels in self.shape.levels), 8]
 
     @property

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from .. import _core
 from ..errors import DataError, DeviceError, OptionError
-from ..options import BY_CLASS_CRITERIA, COUNTER_WIDTHS, Options
+from ..options import COUNTER_WIDTHS, Options
 from ..support.text import byte_size
+from ..traits import CRITERIA
 from .job import Job, Shape, padded
 
 Fits = Callable[[Job], bool]
@@ -83,7 +84,7 @@ def _check_limits(shape: Shape, options: Options) -> None:
         )
     if shape.rows > _core.MAX_ROWS:
         raise DataError(f"Few-bit counters take at most {_core.MAX_ROWS:,} rows, not {shape.rows:,}.")
-    if options.criterion in BY_CLASS_CRITERIA:
+    if CRITERIA[options.criterion].by_class:
         sides = [*sorted(shape.levels)[-2:], shape.classes]
         cells = math.prod(map(padded, sides) if options.layout == "sample" else sides)
         if cells > _core.MAX_CELLS:

@@ -6,7 +6,7 @@ reports), `stream` and `transfer` (a job's bytes, and sending them), `live` and 
 """
 
 from .device import Device, connect
-from .queries import DeviceInfo
+from .handshake import DeviceInfo
 from .transfer import transfer_seconds
 from .trust import doubts
 

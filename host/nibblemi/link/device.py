@@ -19,9 +19,10 @@ from ..ranking import ranking_of, shape_of
 from ..result import Ranking
 from ..support.checks import require_count
 from .channel import Channel, Trace
+from .handshake import DeviceInfo, greet
 from .live import read_ranking
 from .port import POLL_SECONDS, PORT_ERRORS, open_port
-from .queries import DeviceInfo, JobLost, greet
+from .queries import JobLost
 from .stream import rows_of
 from .transfer import Transfer
 

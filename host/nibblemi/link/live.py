@@ -4,9 +4,10 @@ import struct
 
 from ..errors import DeviceError, OptionError
 from ..fewbit.readout import RawPick, picks_of
-from ..options import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, Options
+from ..options import Options
 from ..result import Ranking
 from ..support.text import positional_names
+from ..traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, name_of
 from .channel import Channel
 from .queries import SLOWEST_OPERATION, Nonsense, Summary, read_items, read_picks, read_summary
 from .stepping import Stepper
@@ -30,7 +31,7 @@ def read_ranking(channel: Channel) -> Ranking:
 def _read_once(channel: Channel) -> Ranking:
     summary = read_summary(channel)
     options = _options_of(summary)
-    if options.layout == "replay":
+    if not LAYOUTS[options.layout].one_pass:
         raise DeviceError(
             "The firmware uses the replay layout, which cannot rank while it counts: use pairs or sample in it."
         )
@@ -65,11 +66,11 @@ def _options_of(summary: Summary) -> Options:
             bits=summary.bits,
             relevance_bits=summary.relevance_bits,
             log_bits=summary.log_bits,
-            overflow=OVERFLOW_RULES[summary.overflow],
-            criterion=DEVICE_CRITERIA[summary.criterion],
-            layout=LAYOUTS[summary.layout],
+            overflow=name_of(OVERFLOW_RULES, summary.overflow),
+            criterion=name_of(DEVICE_CRITERIA, summary.criterion),
+            layout=name_of(LAYOUTS, summary.layout),
         )
-    except (IndexError, OptionError) as error:
+    except (KeyError, OptionError) as error:
         raise Nonsense("a setting of its job is out of range") from error
 
 

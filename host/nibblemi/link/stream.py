@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from ..fewbit.job import Job
-from ..options import SAMPLE_TYPES, Options
+from ..options import Options
 from ..quantiser import Quantiser
 from ..quantiser.columns import Table
 from ..quantiser.encoding import Coded, encode
 from ..quantiser.samples import INT16, sample_fault
 from ..quantiser.target import check_weights
 from ..support.checks import require_choice
+from ..traits import SAMPLE_TYPES
 
 SLICE_BITS = 1 << 21
 

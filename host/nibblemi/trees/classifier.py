@@ -12,9 +12,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ..errors import DataError
 from ..evaluation.fitting import checked_table, require_labels, supervised_tags
-from ..options import MAX_LEVELS, RAW_SAMPLE_TYPES, Options
+from ..options import MAX_LEVELS, Options
 from ..quantiser.columns import Table
 from ..support.checks import require_positive
+from ..traits import RAW_SAMPLE_TYPES
 from .bins import Bins, Codes
 from .defaults import BINS, CONFIDENCE, MIN_ROWS
 from .header import first_fault, header

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from .._learners import LEAF, SHARE_BITS
 from ..errors import DataError, OptionError
 from ..evaluation.fitting import feature_names
-from ..options import RAW_SAMPLE_TYPES
 from ..quantiser.columns import Table
 from ..quantiser.samples import sample_fault
 from ..support.checks import require_choice
 from ..support.templates import render_c
+from ..traits import RAW_SAMPLE_TYPES
 
 if TYPE_CHECKING:
     from ..data import Windowing

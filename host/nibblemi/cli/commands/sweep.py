@@ -5,18 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..options import DEVICE_CRITERIA, Options
-from ..study.defaults import DEFAULT_BITS, RESERVOIRS
-from .data import data_argument
-from .files import OutputFile
-from .flags import given
-from .output import json_flag, print_json, print_line, print_table, say
-from .shell import command_for, given_words, shell_line
-from .study import print_groups, sizes, study_flags
+from ...options import Options
+from ...study.defaults import DEFAULT_BITS, RESERVOIRS
+from ...traits import DEVICE_CRITERIA
+from ..data import data_argument
+from ..files import OutputFile
+from ..flags import given
+from ..output import json_flag, print_json, print_line, print_table, say
+from ..shell import command_for, given_words, shell_line
+from ..study import print_groups, sizes, study_flags
 
 if TYPE_CHECKING:
-    from ..data import Dataset
-    from ..study.sweep_result import Sweep
+    from ...data import Dataset
+    from ...study.sweep_result import Sweep
 
 
 def _list_flag(*names: str, help: str) -> Any:
@@ -62,7 +63,7 @@ def command(
     data: "Dataset", sensor: tuple[str, ...], report: Path | None, csv: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Measure how many bits and bytes DATA needs."""
-    from ..study.sweeping import sweep
+    from ...study.sweeping import sweep
 
     study = sweep(data.X, data.y, groups=data.groups, sensors=_sensors(sensor), **given(options))
     to_run = command_for(study.options, "rank")
@@ -81,7 +82,7 @@ def command(
 
 
 def _print(study: "Sweep") -> None:
-    from ..study import tables
+    from ...study import tables
 
     print_line(f"{sizes(study.rows, study.features, study.classes)}. {study.method['Folds']}")
     for criterion, reference in study.references.items():

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import DataError
-from ..support.saving import save
-from ..support.text import counted
-from ..trees import defaults
-from .data import data_argument, warn_of_drift
-from .files import OutputFile, plot_flag, save_plot
-from .flags import all_cores_flag, choice_flag, default_flag, fold_flags, header_flags, option_flags
-from .output import json_flag, print_json, print_line, print_table, say
+from ...errors import DataError
+from ...support.saving import save
+from ...support.text import counted
+from ...trees import defaults
+from ..data import data_argument, warn_of_drift
+from ..files import OutputFile, plot_flag, save_plot
+from ..flags import all_cores_flag, choice_flag, default_flag, fold_flags, header_flags, option_flags
+from ..output import json_flag, print_json, print_line, print_table, say
 
 if TYPE_CHECKING:
-    from ..data import Dataset
-    from ..trees.shrinking import Shrinkage
+    from ...data import Dataset
+    from ...trees.shrinking import Shrinkage
 
 
 def _eps(text: str) -> float | str:
@@ -50,11 +50,11 @@ def command(
 
     MR is the share of the leaves removed, and AR the share of the accuracy kept, both on held-out rows.
     """
-    from ..evaluation.fitting import chosen_columns
-    from ..quantiser.columns import Table
-    from ..support.templates import c_prefix
-    from ..trees.header import check_samples, first_fault
-    from ..trees.shrinking import shrink
+    from ...evaluation.fitting import chosen_columns
+    from ...quantiser.columns import Table
+    from ...support.templates import c_prefix
+    from ...trees.header import check_samples, first_fault
+    from ...trees.shrinking import shrink
 
     prefix = c_prefix(prefix, output)
     check_samples(samples, data.window)

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import click
 
-from ..boards import BOARDS
-from .output import print_line, say
+from ...boards import BOARDS
+from ..output import print_line, say
 
 URLS = {"sim": "sim://"} | {name: board.emulator for name, board in BOARDS.items() if board.emulator}
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .line import Line, line_flags
-from .output import print_line
-from .rankings import print_ranking
+from ..line import Line, line_flags
+from ..output import print_line
+from ..rankings import print_ranking
 
 if TYPE_CHECKING:
-    from ..result import Ranking
+    from ...result import Ranking
 
 
 @click.command("watch")
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print each ranking as a JSON object on a line of its own.")
 def command(line: Line, interval: float, once: bool, as_json: bool) -> None:
     """Show the ranking of a device that counts its own samples, until Ctrl-C. Its counts are left as they are."""
-    from ..link import doubts
+    from ...link import doubts
 
     if math.isnan(interval):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--interval")

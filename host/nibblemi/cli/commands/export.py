@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..fewbit.logtable import LARGEST_PAPER_TOTAL, TABLE_BITS
-from .data import data_argument, warn_of_drift
-from .files import OutputFile
-from .flags import given, header_flags, option_flags
-from .output import json_flag, print_json, say
-from .rankings import print_ranking
+from ...fewbit.logtable import LARGEST_PAPER_TOTAL, TABLE_BITS
+from ..data import data_argument, warn_of_drift
+from ..files import OutputFile
+from ..flags import given, header_flags, option_flags
+from ..output import json_flag, print_json, say
+from ..rankings import print_ranking
 
 if TYPE_CHECKING:
-    from ..data import Dataset
+    from ...data import Dataset
 
 
 @click.command("export")
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @json_flag
 def command(data: "Dataset", output: Path, as_json: bool, **options: Any) -> None:
     """Write the picks, edges and log table for firmware."""
-    from ..exporting import export
+    from ...exporting import export
 
     ranking = export(data.X, data.y, output, window=data.window, **given(options))
     warn_of_drift(data)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..errors import OptionError
-from ..support.templates import render_c
-from ..support.text import quoted
-from .dataset import Windowing
-from .windows import CROSSING_MARGIN
+from ...errors import OptionError
+from ...support.templates import render_c
+from ...support.text import quoted
+from ..dataset import Windowing
+from .windowing import CROSSING_MARGIN
 
 # The passes over a channel's samples that each statistic needs.
 _PASSES = {

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .data import data_argument, warn_of_drift
-from .flags import given, option_flags
-from .line import Line, line_flags
-from .output import json_flag, print_json
-from .rankings import print_ranking
+from ..data import data_argument, warn_of_drift
+from ..flags import given, option_flags
+from ..line import Line, line_flags
+from ..output import json_flag, print_json
+from ..rankings import print_ranking
 
 if TYPE_CHECKING:
-    from ..data import Dataset
+    from ...data import Dataset
 
 
 @click.command("rank")
@@ -25,7 +25,7 @@ def command(data: "Dataset", line: Line | None, as_json: bool, **options: Any) -
     It runs on this computer at 64 bits; with --bits, as a device would; with --port, on a device, at 16 bits unless
     --bits says otherwise.
     """
-    from ..ranking import rank
+    from ...ranking import rank
 
     ranking = (line.rank if line else rank)(data.X, data.y, **given(options))
     warn_of_drift(data)

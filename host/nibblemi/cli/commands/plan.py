@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..boards import DEFAULT_BAUD
-from ..study.defaults import DEFAULT_CLASSES, DEFAULT_ROWS
-from .data import data_argument
-from .output import json_flag, print_json, print_line, print_table
-from .shell import command_for
-from .study import print_groups, sizes, study_flags
+from ...boards import DEFAULT_BAUD
+from ...study.defaults import DEFAULT_CLASSES, DEFAULT_ROWS
+from ..data import data_argument
+from ..output import json_flag, print_json, print_line, print_table
+from ..shell import command_for
+from ..study import print_groups, sizes, study_flags
 
 if TYPE_CHECKING:
-    from ..data import Dataset
-    from ..study.plan_result import Plan
+    from ...data import Dataset
+    from ...study.plan_result import Plan
 
 
 @click.command("plan")
@@ -32,7 +32,7 @@ def command(data: "Dataset | None", as_json: bool, **options: Any) -> None:
 
     With DATA, each configuration that fits is measured on it. Without, give --features.
     """
-    from ..study.planning import plan
+    from ...study.planning import plan
 
     result = plan(**options) if data is None else plan(data.X, data.y, groups=data.groups, **options)
     best, commands = result.best.setting, {}

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import DataError, OptionError, notice
-from ..quantiser.columns import Table
-from ..support import progress
-from ..support.text import quoted
-from .dataset import Dataset, Windowing
+from ...errors import DataError, OptionError, notice
+from ...quantiser.columns import Table
+from ...support import progress
+from ...support.text import quoted
+from ..dataset import Dataset, Windowing
 
 STATISTICS = ("mean", "std", "min", "max", "range", "rms", "crossings")
 

@@ -4,14 +4,14 @@ from dataclasses import asdict
 
 import click
 
-from .output import json_flag, print_json, print_table, say
+from ..output import json_flag, print_json, print_table, say
 
 
 @click.command("ports")
 @json_flag
 def command(as_json: bool) -> None:
     """List the serial ports, and the boards that they may be."""
-    from ..boards import list_ports
+    from ...boards import list_ports
 
     ports = list_ports()
     if as_json:

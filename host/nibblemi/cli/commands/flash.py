@@ -2,9 +2,9 @@
 
 import click
 
-from ..boards import BOARDS
-from ..support.text import byte_size
-from .output import print_line, say
+from ...boards import BOARDS
+from ...support.text import byte_size
+from ..output import print_line, say
 
 FLASHABLE = [name for name, board in BOARDS.items() if board.flashable]
 
@@ -16,7 +16,7 @@ FLASHABLE = [name for name, board in BOARDS.items() if board.flashable]
 @click.option("--build-only", is_flag=True, help="Print the image's path, and upload nothing.")
 def command(board: str, port: str | None, baud: int | None, build_only: bool) -> None:
     """Put the firmware on a board, and greet it."""
-    from ..flashing import flash
+    from ...flashing import flash
 
     done = flash(board, port, baud=baud, build_only=build_only, log=say)
     if build_only:

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..rsfs import defaults
-from ..support.text import counted
-from .data import data_argument, warn_of_drift
-from .files import plot_flag, save_plot
-from .flags import all_cores_flag, choice_flag, default_flag, fold_flags, option_flags
-from .output import json_flag, print_json, print_line, print_table
+from ...rsfs import defaults
+from ...support.text import counted
+from ..data import data_argument, warn_of_drift
+from ..files import plot_flag, save_plot
+from ..flags import all_cores_flag, choice_flag, default_flag, fold_flags, option_flags
+from ..output import json_flag, print_json, print_line, print_table
 
 if TYPE_CHECKING:
-    from ..data import Dataset
+    from ...data import Dataset
 
 
 @click.command("rsfs")
@@ -34,7 +34,7 @@ def command(data: "Dataset", show_all: bool, seed: int, plot: Path | None, as_js
 
     It finds features that matter only together, and decides by itself how many to keep.
     """
-    from ..rsfs.selector import RSFS
+    from ...rsfs.selector import RSFS
 
     selector = RSFS(random_state=seed, **parameters).fit(data.X, data.y, data.groups)
     warn_of_drift(data)

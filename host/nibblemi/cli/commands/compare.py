@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..options import DEVICE_BITS
-from .data import data_argument, warn_of_drift
-from .flags import option_flags
-from .line import Line, line_flags
-from .output import json_flag, print_json, print_line, print_table
-from .rankings import summary
+from ...options import DEVICE_BITS
+from ..data import data_argument, warn_of_drift
+from ..flags import option_flags
+from ..line import Line, line_flags
+from ..output import json_flag, print_json, print_line, print_table
+from ..rankings import summary
 
 if TYPE_CHECKING:
-    from ..data import Dataset
-    from ..result import Comparison
+    from ...data import Dataset
+    from ...result import Comparison
 
 
 @click.command("compare")
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 @json_flag
 def command(data: "Dataset", line: Line, min_overlap: float | None, as_json: bool, **options: Any) -> None:
     """Rank DATA on a device and at 64 bits, and compare."""
-    from ..ranking import rank
-    from ..result import compare
+    from ...ranking import rank
+    from ...result import compare
 
     device = line.rank(data.X, data.y, **options)
     comparison = compare(device, rank(data.X, data.y, **vars(device.options.at_64_bits())))
