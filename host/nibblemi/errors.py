@@ -1,6 +1,10 @@
 """The one family of errors, and notices."""
 
+import inspect
 import warnings
+
+# This package, and what stands between it and its caller in a pipeline or a decorator.
+_NOT_THE_CALLER = {"nibblemi", "sklearn", "joblib", "contextlib", "functools"}
 
 
 class NibblemiError(Exception):
@@ -24,5 +28,10 @@ class NibblemiWarning(UserWarning):
 
 
 def notice(message: str) -> None:
-    """A warning in scripts; a line on stderr in commands."""
-    warnings.warn(message, NibblemiWarning, stacklevel=3)
+    """A warning in scripts, which points at the caller's line; a line on stderr in commands.
+
+    A worker thread has no such line, so leave notices to the thread that started it."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_CALLER:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, NibblemiWarning, stacklevel=level)

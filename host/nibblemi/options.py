@@ -1,12 +1,14 @@
 """The options of a ranking, defined once: function arguments, flags and the wire format follow from here."""
 
+import inspect
 import math
 import re
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, TypeVar, get_args
 
 from . import _core
 from .errors import OptionError
@@ -18,7 +20,11 @@ DEVICE_BITS = 16
 COUNTER_WIDTHS = range(4, 17)
 MAX_LEVELS = _core.MAX_LEVELS
 
-BINNINGS = ("frequency", "width", "mdl")
+BINNINGS = ("balanced", "frequency", "width", "mdl")
+FEW_BIT_OPTIONS = ("relevance_bits", "log_bits", "overflow", "ram", "layout")
+
+Columns = Iterable[str | int] | str | int | None
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def parse_size(size: int | str) -> int:
@@ -57,12 +63,22 @@ class Options:
     )
     log_bits: int | None = _option(None, "Width of a fixed-point log.  [default: 32]", kind=int, within=range(4, 33))
     overflow: str | None = _option(None, "What a full counter does.  [default: rescale]", choices=OVERFLOW_RULES)
-    preset: str | None = _option(None, "'paper' halves tables, with logs as wide as the counters.", choices=("paper",))
+    preset: str | None = _option(
+        None,
+        "'textbook' is the published algorithm on equal-frequency bins. 'paper' is that with tables that halve, and "
+        "logs as wide as the counters.",
+        choices=("textbook", "paper"),
+    )
     criterion: str = _option("mrmr", "How a feature is scored; the first five run on devices.", choices=CRITERIA)
     beta: float = _option(1.0, "The weight of redundancy in mifs.", kind=float)
     bins: int = _option(4, "Bins for a numeric column.", kind=int, within=range(2, MAX_LEVELS))
-    binning: str = _option("frequency", "Equal frequency, equal width or Fayyad-Irani MDL.", choices=BINNINGS)
-    layout: str = _option("auto", "How RAM is spent.", choices=("auto", *LAYOUTS))
+    binning: str = _option(
+        None,
+        "Quantiles with every class weighing the same, equal frequency, equal width or Fayyad-Irani MDL.  "
+        "[default: balanced; with a preset, frequency]",
+        choices=BINNINGS,
+    )
+    layout: str = _option("auto", "How RAM is spent.", choices=("auto", "one-pass", *LAYOUTS))
     ram: int | None = _option(None, "RAM that the library may use, such as 16K.")
     keep: tuple[str | int, ...] = _option((), "Columns to pick first: names, globs or indices from 0.", kind=tuple)
     only: tuple[str | int, ...] = _option((), "Use these columns alone: names, globs or indices from 0.", kind=tuple)
@@ -77,32 +93,32 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Like the constructor, but a misspelt name is an OptionError with a suggestion."""
-        names = [option.name for option in fields(cls)]
-        for name in given.keys() - names:
-            guesses = get_close_matches(name, names, 1) or names
+        for name in given.keys() - _FIELDS.keys():
+            guesses = get_close_matches(name, _FIELDS, 1) or _FIELDS
             raise OptionError(f"There is no option {name!r}. Try {', '.join(guesses)}.")
         return cls(**given)
 
     def __post_init__(self) -> None:
-        for option in fields(self):
-            value = getattr(self, option.name)
-            if value is not None or option.default is not None:
-                clean = parse_size(value) if option.name == "ram" else _checked(option.name, value, **option.metadata)
-                object.__setattr__(self, option.name, clean)
+        values = vars(self)
+        for name, option in _FIELDS.items():
+            if (value := values[name]) is not option.default:
+                values[name] = parse_size(value) if name == "ram" else _checked(name, value, **option.metadata)
+        values["binning"] = self.binning or ("frequency" if self.textbook else "balanced")
         self._check_together()
 
     def _check_together(self) -> None:
         if self.n_jobs == 0:
             raise OptionError("n_jobs must not be 0: give a number of threads, or -1 for all cores.")
+        if self.beta != Options.beta and self.criterion != "mifs":
+            raise OptionError(f"beta applies to mifs, not to {self.criterion}: leave it out, or set criterion to mifs.")
         if self.exact:
-            given = [
-                name for name in ("relevance_bits", "log_bits", "overflow", "preset", "ram") if getattr(self, name)
-            ]
-            if given or self.layout != "auto":
-                raise OptionError(f"{(given or ['layout'])[0]} applies to few-bit counters: also set bits, 4 to 16.")
+            given = [name for name in FEW_BIT_OPTIONS if getattr(self, name) != _FIELDS[name].default]
+            given += ["preset 'paper'"] if self.paper else []
+            if given:
+                raise OptionError(f"{given[0]} applies to few-bit counters: also set bits, 4 to 16.")
         elif self.criterion not in DEVICE_CRITERIA:
             raise OptionError(f"{self.criterion} needs bits=64. Few-bit counters run {', '.join(DEVICE_CRITERIA)}.")
-        if self.preset and (self.overflow not in (None, "halve") or self.log_bits not in (None, self.bits)):
+        if self.paper and (self.overflow not in (None, "halve") or self.log_bits not in (None, self.bits)):
             raise OptionError("The paper preset sets overflow and log_bits itself: leave out either it or them.")
 
     @property
@@ -110,19 +126,98 @@ class Options:
         return self.bits == 64
 
     @property
+    def paper(self) -> bool:
+        return self.preset == "paper"
+
+    @property
+    def textbook(self) -> bool:
+        """Whether the picks are those of the published algorithm. The paper preset implies it."""
+        return self.preset is not None
+
+    @property
+    def chance_last(self) -> bool:
+        """Whether features that are no better than chance come after all the others."""
+        return not self.textbook and CRITERIA[self.criterion].chance_last
+
+    @property
     def rule(self) -> str:
         """The overflow rule in force."""
-        return self.overflow or ("halve" if self.preset else "rescale")
+        return self.overflow or ("halve" if self.paper else "rescale")
 
     @property
     def log_width(self) -> int:
         """The width of a logarithm in force."""
-        return self.log_bits or (self.bits if self.preset else 32)
+        return self.log_bits or (self.bits if self.paper else 32)
 
     def at_64_bits(self) -> "Options":
         """The same job for the reference."""
-        few_bit = ("bits", "relevance_bits", "log_bits", "overflow", "preset", "layout", "ram")
-        return Options(**{name: value for name, value in vars(self).items() if name not in few_bit})
+        shared = {name: value for name, value in vars(self).items() if name not in FEW_BIT_OPTIONS}
+        return Options.of(**shared | {"bits": 64, "preset": "textbook" if self.textbook else None})
+
+
+_FIELDS = {option.name: option for option in fields(Options)}
+
+
+class CodingOptions(TypedDict, total=False):
+    """The keywords that say which columns take part, and how they are binned."""
+
+    bins: int
+    binning: str | None
+    preset: str | None
+    keep: Columns
+    only: Columns
+    drop: Columns
+
+
+class RankOptions(CodingOptions, total=False):
+    """Every field of `Options` as a keyword, for `**options: Unpack[RankOptions]`."""
+
+    k: int | Literal["auto"] | None
+    criterion: str
+    beta: float
+    threshold: float | None
+    noise_floor: bool
+    bits: int
+    relevance_bits: int | None
+    log_bits: int | None
+    overflow: str | None
+    layout: str
+    ram: int | str | None
+    seed: int
+    n_jobs: int | None
+
+
+def shows_options(**defaults: Any) -> Callable[[Function], Function]:
+    """Spells out a function's `**options: Unpack[...]` in its signature and its docstring, for `help` and notebooks.
+
+    The TypedDict says which fields of `Options` the function takes. `defaults` are those that it sets differently."""
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        *own, options = signature.parameters.values()
+        types = get_args(options.annotation)[0].__annotations__
+        names = sorted(types, key=list(_FIELDS).index)
+        values = {name: _FIELDS[name].default for name in names} | defaults
+        keywords = [
+            inspect.Parameter(name, options.KEYWORD_ONLY, default=values[name], annotation=types[name])
+            for name in names
+        ]
+        function.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
+        function.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\n{described(names)}"
+        return function
+
+    return decorate
+
+
+def described(names: Iterable[str]) -> str:
+    """A docstring's section on these options."""
+    lines = ["Other Parameters", "----------------"]
+    for name in names:
+        about = _FIELDS[name].metadata
+        choices = ", ".join(map(repr, about["choices"]))
+        lines.append(f"{name} : {{{choices}}}" if choices and about["kind"] is str else name)
+        lines.append(textwrap.indent(about["help"], "    "))
+    return "\n".join(lines) + "\n"
 
 
 def _checked(name: str, value: Any, *, kind: type, within: range | None, choices: Sequence, help: str) -> Any:

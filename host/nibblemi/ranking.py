@@ -1,7 +1,7 @@
 """Ranking on this computer, at 64 bits or as a device would."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from .errors import OptionError, notice
 from .exact import noise, reference
@@ -9,19 +9,26 @@ from .fewbit import fixed
 from .fewbit.job import Job, Shape
 from .fewbit.layout import fit
 from .fewbit.readout import Tables
-from .options import Options
+from .options import Options, RankOptions, shows_options
 from .quantiser.encoding import Coded, encode
 from .result import Picks, Ranking
 
 
+@shows_options()
 def rank(
-    X: Any, y: Any, *, sample_weight: Any = None, log_table: Sequence[int] = (), counters: bool = False, **options: Any
+    X: Any,
+    y: Any,
+    *,
+    sample_weight: Any = None,
+    log_table: Sequence[int] = (),
+    counters: bool = False,
+    **options: Unpack[RankOptions],
 ) -> Ranking:
     """Pick features of `X` for the labels `y`, best first.
 
-    `options` are the fields of `Options`. With the default `bits=64`, counts are exact and scores float64; with 4 to
-    16, the result is a device's, bit for bit. Few-bit rankings can also take a `log_table` in place of the one in
-    flash, and return their `counters`.
+    With the default `bits=64`, counts are exact and scores float64; with 4 to 16, the result is a device's, bit for
+    bit. Few-bit rankings can also take a `log_table` in place of the one in flash, and return their `counters`.
+    A `sample_weight` is a whole number: how many times its row counts.
 
     >>> rank([[0, 1], [0, 0], [1, 1], [1, 0]], ["off", "off", "on", "on"], k=1, bits=8).indices
     [0]
@@ -79,6 +86,7 @@ def ranking_of(
         scores=picks.scores[:count],
         relevance=picks.relevance[:count],
         redundancy=picks.redundancy[:count],
+        by_chance=picks.by_chance[:count],
         rows=sum(class_rows),
         features=coded.features,
         options=options,

@@ -21,6 +21,8 @@ class Picks:
     redundancy: list[float]
     stuck: list[int] = field(default_factory=list)
     """Positions of all the features that show one code, picked or not."""
+    by_chance: list[bool] = field(default_factory=list)
+    """For each pick, whether its relevance fails the chance test."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ class Ranking:
     """The names of all the columns that took part, in order."""
     counters: dict[tuple[int, int | None], Counters] | None = field(default=None, repr=False)
     """If asked for: the tables held at the end, by (feature, later feature), or (feature, None) against the class."""
+    by_chance: list[bool] = field(default_factory=list)
+    """For each pick, whether it is, taken alone, no better than chance: its relevance fails a G-test at p = 0.01."""
+
+    def __post_init__(self) -> None:
+        vars(self)["by_chance"] = vars(self).get("by_chance") or [False] * len(self.indices)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A ranking that was stored without the chance test has no pick marked."""
+        vars(self).update(state)
+        self.__post_init__()
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -74,10 +86,9 @@ class Ranking:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `nibblemi rank --json` prints."""
-        columns = zip(self.indices, self.names, self.scores, self.relevance, self.redundancy, strict=True)
-        picks = [
-            dict(zip(("index", "name", "score", "relevance", "redundancy"), pick, strict=True)) for pick in columns
-        ]
+        keys = ("index", "name", "score", "relevance", "redundancy", "by_chance")
+        columns = (self.indices, self.names, self.scores, self.relevance, self.redundancy, self.by_chance)
+        picks = [dict(zip(keys, pick, strict=True)) for pick in zip(*columns, strict=True)]
         if self.noise_floor is not None:
             for pick, relevance in zip(picks, self.relevance, strict=True):
                 pick["below_noise_floor"] = relevance <= self.noise_floor

@@ -1,5 +1,6 @@
 """`rank` as a scikit-learn selector."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
@@ -10,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .evaluation.fitting import ColumnSelector, checked_table, require_labels, supervised_tags
-from .options import Options
+from .options import Options, described
 from .ranking import rank
 
 
@@ -32,6 +33,8 @@ class MISelector(ColumnSelector, BaseEstimator):
     array([5, 1])
     """
 
+    __doc__ = f"{inspect.cleandoc(__doc__ or '')}\n\n{described(vars(Options()))}"
+
     def __init__(
         self,
         k: int | Literal["auto"] | None = None,
@@ -39,7 +42,7 @@ class MISelector(ColumnSelector, BaseEstimator):
         criterion: str = Options.criterion,
         beta: float = Options.beta,
         bins: int = Options.bins,
-        binning: str = Options.binning,
+        binning: str | None = None,
         keep: Sequence[str | int] | str = (),
         only: Sequence[str | int] | str = (),
         drop: Sequence[str | int] | str = (),

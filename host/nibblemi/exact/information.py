@@ -24,7 +24,7 @@ def mutual_information(
     *,
     given: Any = None,
     bins: int = Options.bins,
-    binning: str = Options.binning,
+    binning: str | None = None,
     sample_weight: Any = None,
     n_jobs: int | None = None,
 ) -> Any:
@@ -40,7 +40,7 @@ def mutual_information(
     >>> mutual_information([0, 0, 1, 1], [0, 1, 1, 0], given=[0, 1, 0, 1])
     1.0
     """
-    options = Options(bins=bins, binning=binning, n_jobs=n_jobs)
+    options = Options.of(bins=bins, binning=binning, n_jobs=n_jobs)
     table, single = _as_table(X)
     if y is None and table.width > MAX_MATRIX_COLUMNS:
         raise DataError(

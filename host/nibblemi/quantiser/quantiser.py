@@ -48,12 +48,12 @@ class Quantiser:
         X: Any,
         labels: NDArray | None = None,
         bins: int = Options.bins,
-        binning: str = Options.binning,
+        binning: str | None = None,
         weights: NDArray | None = None,
         workers: Workers = ALONE,
     ) -> "Quantiser":
         """`mdl` needs the `labels`. `weights` are whole numbers above 0."""
-        table, options = Table.of(X), Options(bins=bins, binning=binning)
+        table, options = Table.of(X), Options.of(bins=bins, binning=binning)
         if options.binning == "mdl" and labels is None:
             raise OptionError("mdl binning needs the labels.")
         classes = np.unique(np.asarray(labels), return_inverse=True)[1] if options.binning == "mdl" else None
