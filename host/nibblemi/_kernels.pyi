@@ -46,7 +46,15 @@ def entropies(
     with_class: NDArray | None,
     /,
 ) -> None:
-    """Fills H(X, partner) and H(X, partner, class) for columns first to last. A partner of -1 is none."""
+    """Fills H(X, partner) and H(X, partner, class) for columns first to last."""
+
+def own_entropies(
+    store: object, logarithms: object, first: int, last: int, plain: NDArray, with_class: NDArray, seen: NDArray, /
+) -> None:
+    """Fills H(X), H(X, class) and the number of levels that have rows, for columns first to last."""
+
+def criteria() -> list[tuple[str, int, int, int]]:
+    """The name, number, `paired` and `by_class` of each row in criteria.c."""
 
 def search(
     store: object,

@@ -3,19 +3,24 @@
 import signal
 import threading
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.stats import entropy
+from scipy.stats import chi2, entropy
 from sklearn.metrics import mutual_info_score
 
 import nibblemi
+from nibblemi import _kernels
+from nibblemi.exact.reference import chance_limit
 from nibblemi.traits import CRITERIA, DEVICE_CRITERIA
 from support import public_set
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+
+rank_textbook = partial(nibblemi.rank, preset="textbook")
 
 
 def made_up(rows, levels, classes, seed=0):
@@ -30,8 +35,8 @@ def made_up(rows, levels, classes, seed=0):
     return np.column_stack(columns[1:]).astype(np.uint8), y
 
 
-def textbook(X, y, criterion, k, keep=(), beta=1.0):
-    """Scores every feature afresh at every step. Gives picks and scores."""
+def textbook(X, y, criterion, k, keep=(), beta=1.0, last=()):
+    """Scores every feature afresh at every step; those in `last` wait for the others. Gives picks and scores."""
     columns = [*X.T.astype(np.int64), y]
     Y = -1
 
@@ -65,7 +70,8 @@ def textbook(X, y, criterion, k, keep=(), beta=1.0):
 
     picks, scores = [], []
     for step in range(k):
-        found = {x: score(x, picks) for x in range(X.shape[1]) if x not in picks}
+        left = set(range(X.shape[1])) - set(picks)
+        found = {x: score(x, picks) for x in (left if step < len(keep) else left - set(last) or left)}
         picks.append(
             keep[step] if step < len(keep) else min(x for x in found if found[x] > max(found.values()) - 1e-12)
         )
@@ -83,14 +89,44 @@ def assert_textbook(ranking, *arguments, **options):
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_each_criterion_follows_its_formula(criterion, keep):
     X, y = made_up(700, [2, 3, 4, 5, 8, 3, 2, 4, 6, 7, 4, 4, 3, 9], 3)
-    ranking = nibblemi.rank(X, y, k=12, bins=9, criterion=criterion, keep=keep)
+    ranking = rank_textbook(X, y, k=12, bins=9, criterion=criterion, keep=keep)
     assert_textbook(ranking, X, y, criterion, 12, keep)
+
+
+def test_the_table_of_criteria_in_c_is_that_of_the_traits():
+    assert _kernels.criteria() == [(name, row.number, row.paired, row.by_class) for name, row in CRITERIA.items()]
+
+
+def test_the_chance_limit_is_chi_squared_at_one_percent():
+    freedoms = [*range(1, 2000), 254 * 254]
+    statistics = [2 * np.log(2) * chance_limit(df) / 256 for df in freedoms]
+    assert statistics == pytest.approx(chi2.isf(0.01, freedoms), rel=0.005)
+
+
+def fails_g_test(column, y):
+    df = (len(set(column)) - 1) * (len(set(y)) - 1)
+    return bool(2 * len(y) * mutual_info_score(column, y) <= chi2.isf(0.01, df))
+
+
+@pytest.mark.parametrize("keep", [(), (1, 6)])
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_features_that_are_no_better_than_chance_are_marked_and_may_come_last(criterion, keep):
+    good, y = made_up(400, [4, 4, 3, 2, 9, 4], 3)
+    noise = np.random.default_rng(0).integers([2, 9, 3, 4], size=(400, 4), dtype=np.uint8)
+    X = np.column_stack([noise, good, good[:, :2]])
+    failing = [j for j in range(12) if fails_g_test(X[:, j], y)]
+    assert 4 <= len(failing) <= 8
+    ranking = nibblemi.rank(np.column_stack([X, 0 * y]), y, k=13, bins=9, criterion=criterion, keep=keep)
+    picks, scores = textbook(X, y, criterion, 12, keep, last=failing if CRITERIA[criterion].chance_last else ())
+    assert ranking.indices == [*picks, 12]
+    assert ranking.scores == pytest.approx([*scores, 0], abs=1e-10)
+    assert ranking.by_chance == [j in failing for j in picks] + [True]
 
 
 @pytest.mark.parametrize("beta", [-0.5, 0, 0.3])
 def test_mifs_weighs_redundancy_by_beta(beta):
     X, y = made_up(300, [4] * 12, 2)
-    assert_textbook(nibblemi.rank(X, y, k=8, criterion="mifs", beta=beta), X, y, "mifs", 8, beta=beta)
+    assert_textbook(rank_textbook(X, y, k=8, criterion="mifs", beta=beta), X, y, "mifs", 8, beta=beta)
 
 
 @pytest.mark.parametrize("criterion", ["mrmr", "jmi"])
@@ -101,7 +137,7 @@ def test_kernels_count_any_mix_of_levels_rows_and_classes(instruction_set, rows,
     X, y = made_up(rows, [2, 3, 4, 5, 6, 9, 16, 17, 32, 33, 200], classes)
     X = X[:, np.ptp(X, axis=0) > 0]
     k = X.shape[1] if rows < 5000 else 5
-    assert_textbook(nibblemi.rank(X, y, k=k, bins=200, criterion=criterion), X, y, criterion, k)
+    assert_textbook(rank_textbook(X, y, k=k, bins=200, criterion=criterion), X, y, criterion, k)
 
 
 @pytest.mark.parametrize("criterion", ["mrmr", "jmi", "cmim"])
@@ -125,18 +161,18 @@ def test_threads_change_nothing(dtype, options):
 
 def test_relevance_is_scikit_learns_mutual_information():
     X, y = public_set("splice")
-    ranking = nibblemi.rank(X, y, k=60, criterion="mim", bins=8)
+    ranking = rank_textbook(X, y, k=60, criterion="mim", bins=8)
     expected = [mutual_info_score(X[name], y) / np.log(2) for name in ranking.names]
     assert ranking.relevance == pytest.approx(expected, abs=1e-13)
 
 
 def test_mrmr_gives_the_published_set_on_colon():
-    names = nibblemi.rank(*public_set("peng_colon")).names
+    names = rank_textbook(*public_set("peng_colon")).names
     assert set(names) == {f"v{n}" for n in (513, 765, 1325, 1381, 1412, 1423, 1582, 1671, 1672, 1972)}
 
 
 def test_miq_gives_pengs_order_on_colon():
-    ranking = nibblemi.rank(*public_set("peng_colon"), criterion="miq")
+    ranking = rank_textbook(*public_set("peng_colon"), criterion="miq")
     assert ranking.names == [f"v{n}" for n in (765, 1123, 1772, 286, 467, 377, 513, 1325, 1972, 1412)]
     assert ranking.relevance[0] == pytest.approx(0.375, abs=5e-4)
 

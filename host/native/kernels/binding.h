@@ -21,7 +21,9 @@ PyObject *wrap(void *pointer, const char *name, PyObject *owners, void (*release
 
 /* ../reference/functions.c */
 FUNCTION(logarithms);
+FUNCTION(own_entropies);
 FUNCTION(entropies);
+FUNCTION(criteria);
 FUNCTION(search);
 FUNCTION(step);
 

@@ -244,7 +244,7 @@ static FUNCTION(table_source)
 static PyMethodDef methods[] = {
     METHOD(instruction_sets), METHOD(transpose), METHOD(cut_sorted), METHOD(cut_bytes), METHOD(code),
     METHOD(store), METHOD(fill), METHOD(hold), METHOD(table_source),
-    METHOD(logarithms), METHOD(entropies), METHOD(search), METHOD(step),
+    METHOD(logarithms), METHOD(own_entropies), METHOD(entropies), METHOD(criteria), METHOD(search), METHOD(step),
     {NULL, NULL, 0, NULL},
 };
 

@@ -50,16 +50,18 @@ entropy joint_entropy(const logarithms *logs, counter *c, size_t x, size_t w, en
     return entropy_of(logs, c->cells, size);
 }
 
-entropy own_entropy(const logarithms *logs, counter *c, size_t x, entropy *with_class)
+entropy own_entropy(const logarithms *logs, counter *c, size_t x, entropy *with_class, uint8_t *levels_seen)
 {
     const store *s = c->store;
     const unsigned levels = s->columns[x].planes.levels;
     count_table(c, x, CLASS_COLUMN(s), false);
     *with_class = entropy_of(logs, c->cells, (size_t)levels * s->classes);
+    *levels_seen = 0;
     for (unsigned level = 0; level < levels; level++) {
         uint32_t rows = 0;
         for (unsigned label = 0; label < s->classes; label++) rows += c->cells[level * s->classes + label];
         c->cells[level] = rows;
+        *levels_seen += rows > 0;
     }
     return entropy_of(logs, c->cells, levels);
 }

@@ -24,7 +24,7 @@ void logarithms_init(logarithms *logs, uint32_t total);
 /* Gives H(X, W); and also H(X, W, class), if `with_class` is not NULL. */
 entropy joint_entropy(const logarithms *logs, counter *c, size_t x, size_t w, entropy *with_class);
 
-/* Gives H(X), and H(X, class). */
-entropy own_entropy(const logarithms *logs, counter *c, size_t x, entropy *with_class);
+/* Gives H(X), H(X, class), and how many levels of X have rows. */
+entropy own_entropy(const logarithms *logs, counter *c, size_t x, entropy *with_class, uint8_t *levels_seen);
 
 #endif

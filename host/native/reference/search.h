@@ -2,24 +2,21 @@
 #ifndef SEARCH_H
 #define SEARCH_H
 
+#include "criteria.h"
 #include "entropy.h"
 
-#define TIE 1e-12
-
-/* In the order of nibblemi.options.CRITERIA. */
-typedef enum { MIM, MRMR, MIQ, JMI, CMIM, DISR, JMIM, NJMIM, ICAP, CIFE, MIFS } criterion;
+#define TIE 1e-12 /* scores this close are equal, and the earlier feature wins */
 
 typedef struct {
-    double relevance;
-    double folded;      /* the criterion's sum or minimum over the first `seen` picks */
-    double conditional; /* the sum of I(X; class | W) over them */
-    uint32_t feature, seen;
+    tally tally;
+    uint32_t feature;
+    uint32_t seen; /* how many of the picks are in the tally */
     bool taken;
 } candidate;
 
 typedef struct {
-    criterion criterion;
-    double beta;
+    const criterion *criterion;
+    round_facts now;
     const logarithms *logs;
     const entropy *own, *with_class; /* H(X) and H(X, class) for every column */
     counter counter;
@@ -36,7 +33,7 @@ void search_start(search *s, const uint32_t *features);
  * candidate is left. The last of the picks must be new since the last finished step. */
 bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t tables);
 
-/* Of a candidate that has seen all `made` picks. */
-double search_redundancy(const search *s, const candidate *x, uint32_t made);
+/* Of the winner of a finished step. */
+double search_redundancy(const search *s);
 
 #endif

@@ -1,7 +1,7 @@
 """Codes in the counting kernels' store, and the entropies of their exact tables."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,14 @@ from ..quantiser.sparse import SparseCodes
 from ..support.workers import ALONE, PART, Workers
 
 Entropies = NDArray[np.int64]
+
+
+class Own(NamedTuple):
+    """H(X), H(X, class), and how many levels of X have rows, where X is each feature and then the class."""
+
+    plain: Entropies
+    with_class: Entropies
+    levels_seen: NDArray[np.uint8]
 
 
 class Counts:
@@ -68,17 +76,23 @@ class Counts:
         return np.maximum(information, 0) * self.logarithms[1]
 
     @cached_property
-    def own(self) -> tuple[Entropies, Entropies]:
-        """H(X) and H(X, class), where X is each feature and then the class."""
-        return self._entropies(-1, True, 0, self.workers)
+    def own(self) -> Own:
+        columns = self.features + 1
+        own = Own(np.empty(columns, np.int64), np.empty(columns, np.int64), np.empty(columns, np.uint8))
+        logarithms = self.logarithms[0]
+        self.workers.map(
+            lambda part: _kernels.own_entropies(self.store, logarithms, part.start, part.stop, *own),
+            self.workers.parts(columns, self.table_cost, 16 * PART),
+        )
+        return own
 
     def relevance(self) -> NDArray[np.float64]:
-        plain, with_class = self.own
+        plain, with_class, _ = self.own
         return self.bits(plain + plain[-1] - with_class)[:-1]
 
     def information(self, partner: int, first: int = 0, workers: Workers | None = None) -> NDArray[np.float64]:
         """I(X; partner) for each feature from `first` on; given the class, if the store is `by_class`."""
-        plain, with_class = self.own
+        plain, with_class, _ = self.own
         joint, joint_with_class = self._entropies(partner, self.by_class, first, workers or self.workers)
         if self.by_class:
             return self.bits(with_class + joint[-1] - joint_with_class - plain[-1])[first:-1]
