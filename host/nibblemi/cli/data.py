@@ -36,11 +36,21 @@ def is_data_parameter(name: str) -> bool:
     return name == "data" or name.startswith("read_")
 
 
-def data_argument(command: Callable[..., Any] | None = None, *, required: bool = True, groups: bool = False) -> Any:
-    """Add DATA and the reader's flags to a command, which gets them as one keyword, `data: Dataset`."""
+def data_argument(
+    command: Callable[..., Any] | None = None,
+    *,
+    required: bool = True,
+    groups: bool = False,
+    windows: bool = True,
+    require_label: Callable[[dict[str, Any]], bool] = lambda flags: True,
+) -> Any:
+    """Add DATA and the reader's flags to a command, which gets them as one keyword, `data: Dataset`.
+
+    `require_label` is asked with the command's other flags."""
     if command is None:
-        return partial(data_argument, required=required, groups=groups)
-    names = [name for name in _FLAGS if groups or name != "groups"]
+        return partial(data_argument, required=required, groups=groups, windows=windows, require_label=require_label)
+    offered = {"groups": groups, "window": windows}
+    names = [name for name in _FLAGS if offered.get(name, True)]
 
     @wraps(command)
     def with_data(*args: Any, data: tuple[str, ...], **rest: Any) -> Any:
@@ -52,7 +62,7 @@ def data_argument(command: Callable[..., Any] | None = None, *, required: bool =
         from ..data import read
 
         protect_inputs(data)
-        dataset = read(data, **given)
+        dataset = read(data, require_label=require_label(rest), **given)
         say(_summary(dataset))
         return command(*args, data=dataset, **rest)
 
@@ -65,7 +75,7 @@ def data_argument(command: Callable[..., Any] | None = None, *, required: bool =
 def warn_of_drift(data: "Dataset") -> None:
     from ..recordings import drift_warning
 
-    if warning := drift_warning(data.y, data.groups):
+    if data.y is not None and (warning := drift_warning(data.y, data.groups)):
         say(warning)
 
 
@@ -74,4 +84,6 @@ def _summary(data: "Dataset") -> str:
     rows, features = data.X.shape
     groups = "" if data.groups is None else f" in {counted(len(set(data.groups)), 'group')}"
     read = f"{counted(rows, 'window' if data.window else 'row')}{groups} and {counted(features, 'feature')}"
+    if data.y is None:
+        return f"Read {read}, with no label."
     return f"Read {read}. The label is {label}, with {counted(len(set(data.y.tolist())), 'value')}."

@@ -27,7 +27,8 @@ class Dataset:
 
     X: Any
     """A pandas DataFrame of float64 and categorical columns; for a large LIBSVM file, a SciPy CSR matrix."""
-    y: NDArray[Any]
+    y: Any
+    """An array of labels; None if `require_label` was false and the data has none."""
     target: str
     """The label column, `@file` or `@folder`."""
     groups: NDArray[Any] | None = None
@@ -36,6 +37,8 @@ class Dataset:
     """The columns that are no features, each with what it was taken for."""
     name: str = ""
     """The source, for headings."""
+    runs: dict[str | None, NDArray[Any]] = field(default_factory=dict)
+    """Before windowing, the rows at which a run starts: for `@file`, `@take`, and None for windows of fixed length."""
 
     @property
     def names(self) -> list[str]:

@@ -48,6 +48,7 @@ def read(
     decimal: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
+    require_label: bool = True,
 ) -> Dataset:
     """Read a file, several, a folder, `-` (standard input) or an example.
 
@@ -72,7 +73,8 @@ def read(
     if len(tables) == len(files):
         table = Joined(files, tables)
         del loaded, tables
-        data = _from_table(table, target, groups, spec, [include] if isinstance(include, str) else list(include))
+        included = [include] if isinstance(include, str) else list(include)
+        data = _from_table(table, target, groups, spec, included, require_label)
     elif tables or spec or {target, groups} - {None, "label", *BY_PATH} or groups == "label":
         raise OptionError("LIBSVM files go with no other format and no window, and have no columns to name.")
     else:
@@ -87,14 +89,15 @@ def _title(files: list[File]) -> str:
 
 
 def _from_table(
-    table: Joined, target: str | int | None, groups: str | int | None, spec: WindowSpec | None, include: list[str]
+    table: Joined, target: Any, groups: Any, spec: WindowSpec | None, include: list[str], require_label: bool
 ) -> Dataset:
     first_column = next(iter(table.columns))
     groups = None if groups is None else find_source(table, "groups", groups)
-    target = choose_target(table, target, groups)
+    unlabelled = not require_label and target is None and not {n.lower() for n in table.columns} & {*LABEL_NAMES}
+    target = "" if unlabelled else choose_target(table, target, groups)
     if target == groups and target not in BY_PATH:
         raise OptionError(f"{target!r} cannot be both the label and the groups.")
-    y = whole_if_possible(_labels(table, target))
+    y = None if unlabelled else whole_if_possible(_labels(table, target))
     held = None if groups is None else whole_if_possible(_groups(table, groups))
     X, left_out = _features(table, first_column, include)
     if X.columns.empty:
@@ -103,11 +106,14 @@ def _from_table(
             + ("Put one back with --include." if left_out else "If the file has more, give --separator.")
         )
     data = Dataset(X, y, target, held, left_out=left_out)
-    if spec is None:
-        return data
     # Fixed windows need consecutive samples, so any skipped row ends one. A take survives a garbled line.
-    within_file = {"@file": [], "@take": [table.takes]}.get(spec.whole or "", [table.rows - np.arange(len(y))])
-    return windowed(data, spec, changes(len(y), table.file, *within_file))
+    within_file = {"@file": None, "@take": table.takes, None: table.rows - np.arange(len(X))}
+    breaks = {whole: changes(len(X), table.file, within) for whole, within in within_file.items()}
+    if spec is None:
+        return replace(data, runs={whole: np.flatnonzero(np.r_[True, ends]) for whole, ends in breaks.items()})
+    if y is None:
+        return replace(windowed(replace(data, y=np.zeros(len(X))), spec, breaks[spec.whole]), y=None)
+    return windowed(data, spec, breaks[spec.whole])
 
 
 def _labels(table: Joined, target: str) -> NDArray[Any]:
