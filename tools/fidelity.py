@@ -19,9 +19,9 @@ from nibblemi.cli.output import progress_bar
 from nibblemi.options import Options
 from nibblemi.quantiser.encoding import Coded
 from nibblemi.ranking import shape_of
-from nibblemi.study import plots
 from nibblemi.study.agreement import floors
-from nibblemi.study.problem import Problem, pose
+from nibblemi.study.problem import Problem, prepare_problem
+from nibblemi.study.report import plots
 from nibblemi.study.setting import Setting
 from nibblemi.study.validation import Method, Trial, at_random, few_bit, first_picks, reference_of
 from nibblemi.support import progress
@@ -45,7 +45,7 @@ GREY = "#787f89"
 def problem(name: str) -> Problem:
     frame = pd.read_csv(Path(os.environ["NIBBLEMI_DATA"]) / f"{name}.csv.gz", na_values="?")
     with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
-        return pose(frame.iloc[:, :-1], frame.iloc[:, -1], Options(k=10), None, 5, False, max_rows=0)
+        return prepare_problem(frame.iloc[:, :-1], frame.iloc[:, -1], Options(k=10), None, 5, False, max_rows=0)
 
 
 def setting(coded: Coded, rule: str, bits: int) -> Setting:

@@ -5,16 +5,21 @@ UNKNOWN: int
 LEAF: int
 SHARE_BITS: int
 
-def neighbours(
+def nearest_rows(
     train: NDArray[np.float32],
-    labels: NDArray[np.int32],
     test: NDArray[np.float32],
     subsets: NDArray[np.int32],
-    predictions: NDArray[np.int32],
+    nearest: NDArray[np.int32],
     columns: int,
     size: int,
-    classes: int,
     k: int,
+    /,
+) -> None: ...
+def vote(
+    nearest: NDArray[np.int32],
+    labels: NDArray[np.int32],
+    divisors: NDArray[np.int64],
+    predictions: NDArray[np.int32],
     /,
 ) -> None: ...
 def grow_tree(

@@ -10,28 +10,41 @@ static void release(Py_buffer *buffers, int count) {
     while (count--) PyBuffer_Release(buffers + count);
 }
 
-static PyObject *neighbours(PyObject *module, PyObject *arguments) {
-    enum { TRAIN, LABELS, TEST, SUBSETS, PREDICTIONS, BUFFERS };
+static PyObject *nearest_rows(PyObject *module, PyObject *arguments) {
+    enum { TRAIN, TEST, SUBSETS, NEAREST, BUFFERS };
     Py_buffer b[BUFFERS];
-    Py_ssize_t columns, size, classes, k;
+    Py_ssize_t columns, size, k;
     bool ok;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "y*y*y*y*w*nnnn", b + TRAIN, b + LABELS, b + TEST, b + SUBSETS, b + PREDICTIONS,
-                          &columns, &size, &classes, &k))
+    if (!PyArg_ParseTuple(arguments, "y*y*y*w*nnn", b + TRAIN, b + TEST, b + SUBSETS, b + NEAREST, &columns, &size, &k))
         return NULL;
     knn_job job = {.train = b[TRAIN].buf,
                    .test = b[TEST].buf,
-                   .labels = b[LABELS].buf,
-                   .train_rows = b[LABELS].len / sizeof(int32_t),
+                   .train_rows = b[TRAIN].len / sizeof(float) / columns,
                    .test_rows = b[TEST].len / sizeof(float) / columns,
                    .columns = columns,
-                   .classes = classes,
                    .k = k};
     Py_BEGIN_ALLOW_THREADS
-    ok = knn_predict(&job, b[SUBSETS].buf, b[SUBSETS].len / sizeof(int32_t) / size, size, b[PREDICTIONS].buf);
+    ok = knn_search(&job, b[SUBSETS].buf, b[SUBSETS].len / sizeof(int32_t) / size, size, b[NEAREST].buf);
     Py_END_ALLOW_THREADS
     release(b, BUFFERS);
     return ok ? Py_NewRef(Py_None) : PyErr_NoMemory();
+}
+
+static PyObject *vote(PyObject *module, PyObject *arguments) {
+    enum { NEAREST, LABELS, DIVISORS, PREDICTIONS, BUFFERS };
+    Py_buffer b[BUFFERS];
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "y*y*y*w*", b + NEAREST, b + LABELS, b + DIVISORS, b + PREDICTIONS)) return NULL;
+    const int32_t *nearest = b[NEAREST].buf;
+    int32_t *predictions = b[PREDICTIONS].buf;
+    size_t count = b[PREDICTIONS].len / sizeof *predictions;
+    size_t k = count ? b[NEAREST].len / b[PREDICTIONS].len : 0;
+    Py_BEGIN_ALLOW_THREADS
+    for (size_t i = 0; i < count; i++) predictions[i] = knn_vote(nearest + i * k, k, b[LABELS].buf, b[DIVISORS].buf);
+    Py_END_ALLOW_THREADS
+    release(b, BUFFERS);
+    Py_RETURN_NONE;
 }
 
 static tree_data data_of(const Py_buffer *codes, const Py_buffer *levels, Py_ssize_t classes) {
@@ -92,7 +105,8 @@ static PyObject *tree_votes(PyObject *module, PyObject *arguments) {
 }
 
 static PyMethodDef methods[] = {
-    {"neighbours", neighbours, METH_VARARGS, "Predict by kNN on each subset of columns."},
+    {"nearest_rows", nearest_rows, METH_VARARGS, "Find each test row's neighbours, on each subset of columns."},
+    {"vote", vote, METH_VARARGS, "The class that each set of neighbours votes for."},
     {"grow_tree", grow_tree, METH_VARARGS, "The nodes and class counts of a C4.5 tree; confidence 0 skips pruning."},
     {"tree_votes", tree_votes, METH_VARARGS, "Add each row's votes to the totals."},
     {NULL, NULL, 0, NULL},

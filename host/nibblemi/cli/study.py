@@ -44,7 +44,7 @@ def sizes(rows: int, features: int, classes: int) -> str:
 
 
 def print_groups(groups: "GroupStudy | None") -> None:
-    from ..study.tables import groups_sheet
+    from ..study.report.tables import groups_sheet
 
     if groups:
         print_line("")

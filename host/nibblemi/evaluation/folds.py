@@ -30,6 +30,8 @@ def splits(
     if members is not None and len(members) != len(labels):
         raise DataError(f"There are {len(labels):,} labels but {len(members):,} group names: give one for each row.")
     if not isinstance(cv, Integral):
+        if shuffle:
+            raise OptionError("shuffle has no effect on folds that cv gives: leave it out, or give cv as a number.")
         return _given(cv, labels, groups)
     if int(cv) < 2:
         raise OptionError(f"Cross-validation needs at least 2 folds, not {cv}.")

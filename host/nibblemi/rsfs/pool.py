@@ -6,40 +6,39 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ..evaluation.scaling import Matrix, Scaler
 from ..quantiser.columns import Table
+from ..support.workers import ALONE
+
+# Values scaled at once: a block and its copies stay in the cache.
+BLOCK = 2**17
 
 
 def standardise(table: Table) -> tuple[Any, NDArray[np.intp]]:
-    """The columns that vary, scaled to unit variance, and where they are in the table."""
-    parts, varying = [], []
-    for j in range(table.width):
-        values = _standard_scores(table.column(j), keep_zeros=table.sparse)
-        if values is not None:
-            parts.append(sparse.csc_array(values[:, None]) if table.sparse else values)
-            varying.append(j)
-    if not parts:
-        return np.empty((table.rows, 0), np.float32), np.empty(0, np.intp)
-    return sparse.hstack(parts).tocsr() if table.sparse else np.ascontiguousarray(np.array(parts).T), np.array(varying)
+    """The columns that vary, standardised, and where they are in the table."""
+    blocks, varies = [], []
+    for part in ALONE.parts(table.width, table.rows, BLOCK) if table.sparse else table.parts(ALONE, BLOCK):
+        values = _as_numbers(table.block(part))
+        scaler = Scaler.fit(values)
+        scores = scaler.transform(values)
+        if table.sparse:
+            # A column that is mostly zero keeps its zeros, and is near enough centred as it is.
+            mostly_zero = 2 * np.count_nonzero(values, axis=0) < table.rows
+            scores = sparse.csc_array(scores - mostly_zero * scaler.transform(np.zeros_like(values[:1])))
+        blocks.append(scores[:, np.flatnonzero(scaler.varies)])
+        varies.append(scaler.varies)
+    pool = sparse.hstack(blocks).tocsr() if table.sparse else np.ascontiguousarray(np.hstack(blocks))
+    return pool, np.flatnonzero(np.concatenate(varies))
 
 
-def _standard_scores(column: NDArray, keep_zeros: bool) -> NDArray[np.float32] | None:
-    """Text is numbered, infinity moves to the end of the range, and a gap takes the mean."""
-    if column.dtype == object:
-        present = np.not_equal(column, np.array(None))
-        values = np.full(len(column), np.nan)
-        values[present] = np.unique(column[present].astype(str), return_inverse=True)[1]
-    else:
-        values = column.astype(np.float64)
-    finite = values[np.isfinite(values)]
-    if not len(finite) or finite.min() == finite.max():
-        return None
-    # Dividing by the largest first keeps the squares of huge and of tiny values in range.
-    values = np.clip(values, finite.min(), finite.max()) / np.abs(finite).max()
-    gaps = np.isnan(values)
-    mean = values[gaps] = values[~gaps].mean()
-    # A column that is mostly zero is near enough centred as it is.
-    centre = 0 if keep_zeros and 2 * np.count_nonzero(values) < len(values) else mean
-    return ((values - centre) / values.std()).astype(np.float32)
+def _as_numbers(block: NDArray) -> Matrix:
+    """A feature is one column of a subset, so text is numbered in sorted order."""
+    if block.dtype != object:
+        return block.astype(np.float64, order="F")
+    present = np.not_equal(block, np.array(None))
+    values = np.full(block.shape, np.nan)
+    values[present] = np.unique(block[present].astype(str), return_inverse=True)[1]
+    return values
 
 
 def with_dummies(pool: Any, count: int, rng: np.random.Generator) -> Any:

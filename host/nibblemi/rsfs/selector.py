@@ -10,7 +10,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import DataError, OptionError
-from ..evaluation.fitting import ColumnSelector, checked_table, chosen_columns, require_labels, seed_of, supervised_tags
+from ..evaluation.fitting import (
+    ColumnSelector,
+    checked_table,
+    chosen_columns,
+    feature_names,
+    require_labels,
+    seed_of,
+    supervised_tags,
+)
 from ..evaluation.folds import splits
 from ..options import DEFAULT_FOLDS, Options
 from ..quantiser.target import encode_target
@@ -129,10 +137,12 @@ class RSFS(ColumnSelector, BaseEstimator):
 
     def plot(self) -> Any:
         """A matplotlib Figure of the convergence and of the leading features."""
-        from .plot import convergence
+        from .plots import convergence
 
         check_is_fitted(self)
-        return convergence(self)
+        leaders, names = self._leaders(), feature_names(self)
+        unit = "z-score against the dummies" if self.method == "paper" else "lead over the best dummy"
+        return convergence(self.history_, [names[j] for j in leaders], self.relevance_[leaders], self.threshold_, unit)
 
     def _leaders(self) -> NDArray[np.intp]:
         """The columns searched, the most relevant first."""

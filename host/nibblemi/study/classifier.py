@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from ..errors import OptionError
 from ..evaluation.folds import Split
+from ..evaluation.neighbours import classify
+from ..evaluation.sampling import RowSampler
+from ..evaluation.scaling import Matrix, Scaler
 from ..quantiser.columns import Table
 from ..quantiser.quantiser import MAX_CATEGORIES
 from .defaults import ESTIMATORS
@@ -16,7 +19,6 @@ from .defaults import ESTIMATORS
 MOST_TRAINING_ROWS = 5_000
 MOST_TEST_ROWS = 2_000
 
-Matrix = NDArray[np.float64]
 Labels = NDArray[np.uint8]
 
 
@@ -31,18 +33,17 @@ def describe(estimator: Any) -> str:
     return " ".join(repr(estimator).split())
 
 
-class Judge:
+class FoldClassifier:
     """One fold's classifier. It remembers its answers, since many settings pick the same features."""
 
     def __init__(self, table: Table, labels: Labels, split: Split, estimator: Any, seed: int, capped: bool) -> None:
-        # Shuffled, so that a tie between neighbours does not go to the class that was recorded first.
-        train, test = map(np.random.default_rng(seed).permutation, split)
-        if capped:
-            train, test = train[:MOST_TRAINING_ROWS], test[:MOST_TEST_ROWS]
+        random = np.random.default_rng(seed)
+        limits = (MOST_TRAINING_ROWS, MOST_TEST_ROWS) if capped else (table.rows, table.rows)
+        train, test = (RowSampler(rows, labels, limit).draw(random) for rows, limit in zip(split, limits, strict=True))
         self.known, self.truth = labels[train], labels[test]
         self._table = table.take_rows(np.concatenate([train, test]))
         self._estimator, self._seed = estimator, seed
-        self._inputs: dict[int, Matrix] = {}
+        self._inputs: dict[int, NDArray] = {}
         self._answers: dict[tuple[int, ...], Labels] = {}
 
     def predict(self, features: Iterable[int]) -> Labels:
@@ -58,14 +59,13 @@ class Judge:
             return np.full(len(self.truth), np.bincount(self.known).argmax(), np.uint8)
         if new := [feature for feature in features if feature not in self._inputs]:
             inputs = [_as_numbers(self._table.block(slice(at, at + 1))[:, 0], known) for at in new]
-            if isinstance(self._estimator, str):
-                inputs = np.split(
-                    _standardised(np.concatenate(inputs), known), np.cumsum([*map(len, inputs[:-1])], dtype=int)
-                )
-            self._inputs |= zip(new, inputs, strict=True)
+            numbers = np.concatenate(inputs).T
+            scaler = Scaler.fit(numbers[:known])
+            ready = scaler.transform(numbers) if isinstance(self._estimator, str) else scaler.fill(numbers)
+            self._inputs |= zip(new, np.split(ready.T, np.cumsum([*map(len, inputs)])[:-1]), strict=True)
         values = np.concatenate([self._inputs[feature] for feature in features]).T
         if self._estimator == "knn":
-            return _vote_of_three(values[:known], self.known, values[known:])
+            return classify(values[:known], self.known, values[known:], 3)[0].astype(np.uint8)
         return _model(self._estimator, self._seed).fit(values[:known], self.known).predict(values[known:])
 
 
@@ -76,42 +76,8 @@ def _as_numbers(column: NDArray[Any], known: int) -> Matrix:
         common = np.argsort(-np.bincount(codes[:known]), kind="stable")[:MAX_CATEGORIES]
         return (codes == common[:, None]).astype(np.float64)
     values = column.astype(np.float64)
-    if np.isfinite(values).all():
-        return values[None]
-    finite = values[:known][np.isfinite(values[:known])]
-    if not len(finite):
-        return np.zeros((1, len(values)))
-    filled = np.nan_to_num(values, nan=np.median(finite), posinf=finite.max(), neginf=finite.min())
     missing = np.isnan(values)
-    return np.array([filled, missing] if missing[:known].any() else [filled])
-
-
-def _standardised(inputs: Matrix, known: int) -> Matrix:
-    """In steps of 2**-14 standard deviations: distances are then exact, and the same on every machine."""
-    low, high = inputs[:, :known].min(1, keepdims=True), inputs[:, :known].max(1, keepdims=True)
-    with np.errstate(over="ignore"):
-        unit = np.clip((inputs / 2 - low / 2) / np.where(high > low, high / 2 - low / 2, np.inf), -1e3, 1e3)
-    seen = unit[:, :known]
-    # By its own deviation, a rare category would outweigh all other inputs.
-    two_valued = ((seen == 0) | (seen == 1)).all(1, keepdims=True)
-    scaled = (unit - seen.mean(1, keepdims=True)) / np.where(two_valued, 0.5, seen.std(1, keepdims=True))
-    return np.round(np.clip(scaled, -256, 256) * 2**14) / 2**14
-
-
-def _vote_of_three(train: Matrix, labels: Labels, test: Matrix) -> Labels:
-    """Unlike scikit-learn's, its ties do not depend on the number of threads; and it is several times quicker."""
-    points = np.vstack([-2 * train.T, np.einsum("ij,ij->i", train, train)])
-    queries = np.hstack([test, np.ones((len(test), 1))])
-    votes = np.empty((3, len(test)), np.uint8)
-    # Narrow blocks of distances stay in the cache; wide data needs tall ones to multiply quickly.
-    step = max(16, len(points) // 2, 2**16 // len(train))
-    for start in range(0, len(test), step):
-        distances = queries[start : start + step] @ points
-        for vote in votes:
-            nearest = distances.argmin(1)
-            vote[start : start + step] = labels[nearest]
-            distances[np.arange(len(nearest)), nearest] = np.inf
-    return np.where(votes[1] == votes[2], votes[1], votes[0])
+    return np.array([values, missing] if missing[:known].any() else [values])
 
 
 def _model(estimator: Any, seed: int) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 # The options of `rank` that pose the problem. The others are what a study varies, or have no meaning in one.
-POSING_OPTIONS = ("k", "criterion", "bins", "binning", "keep", "only", "drop", "seed")
+POSING_OPTIONS = ("k", "criterion", "bins", "binning", "preset", "keep", "only", "drop", "seed")
 
 # What a study calls a rule, and the options of `rank` that it stands for.
 RULES: dict[str, dict[str, Any]] = {

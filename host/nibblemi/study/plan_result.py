@@ -4,14 +4,14 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..exporting import c_config
+from ..support.sheets import Sheet
 from ..support.templates import render_source
 from ..support.text import byte_size, counted, printable
 from .advice import faithful
 from .groups import GroupStudy, dropping_drift
 from .measurement import Baselines, Measured
+from .report.wording import group_cautions, group_findings
 from .setting import Setting
-from .tables import Sheet
-from .wording import group_cautions, group_findings
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,11 @@ from ..ranking import shape_of
 from ..support.checks import require_count
 from ..support.text import byte_size, counted
 from .defaults import DEFAULT_CLASSES, DEFAULT_ESTIMATOR, DEFAULT_ROWS
-from .description import describe_method
 from .groups import study_groups
 from .measurement import Measured, measure, method_of
 from .plan_result import Candidate, Plan
-from .problem import default_k, pose, posing_options
+from .problem import default_k, posing_options, prepare_problem
+from .report.description import describe_method
 from .setting import Setting
 from .validation import reference_of
 
@@ -69,7 +69,7 @@ def plan(
     posed = posing_options(options)
     if X is not None and (features, classes, rows) != (None, None, None):
         raise OptionError("features, classes and rows stand in for data: give either them or the data.")
-    problem = None if X is None else pose(X, y, posed, groups, cv, shuffle, max_rows)
+    problem = None if X is None else prepare_problem(X, y, posed, groups, cv, shuffle, max_rows)
     shape = shape_of(problem.whole) if problem else _shape(features, classes, rows, posed)
     method = method_of(shape, estimator, balanced, seeds if problem else 1, max_rows, n_jobs)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..errors import OptionError, notice
 from ..evaluation.folds import Rows, Split, splits
+from ..evaluation.sampling import RowSampler
 from ..options import DEFAULT_K, Options
 from ..quantiser.columns import Table
 from ..quantiser.encoding import Coded, encode, quantise
@@ -82,7 +83,9 @@ def default_k(features: int, kept: int = 0) -> int:
     return max(kept, min(DEFAULT_K, math.ceil(features / 2)))
 
 
-def pose(X: Any, y: Any, options: Options, groups: Any, cv: Any, shuffle: bool, max_rows: int | None) -> Problem:
+def prepare_problem(
+    X: Any, y: Any, options: Options, groups: Any, cv: Any, shuffle: bool, max_rows: int | None
+) -> Problem:
     whole = encode(X, y, options)
     total, width = len(whole.labels), len(whole.columns)
     if options.k is None:
@@ -106,12 +109,11 @@ def pose(X: Any, y: Any, options: Options, groups: Any, cv: Any, shuffle: bool, 
 
 
 def _thinned(problem: Problem, count: int) -> Problem:
-    labels, random = problem.coded.labels, np.random.default_rng(problem.options.seed)
-    kept = np.zeros(len(labels), bool)
-    for label in np.unique(labels):
-        members = np.flatnonzero(labels == label)
-        kept[random.choice(members, math.ceil(len(members) * count / len(labels)), replace=False)] = True
-    rows, renumbered = np.flatnonzero(kept), np.cumsum(kept) - 1
+    everything = np.arange(problem.table.rows)
+    sampler = RowSampler(everything, problem.coded.labels, count)
+    rows = np.sort(sampler.draw(np.random.default_rng(problem.options.seed)))
+    kept = np.isin(everything, rows)
+    renumbered = np.cumsum(kept) - 1
     folds = [(renumbered[train[kept[train]]], renumbered[test[kept[test]]]) for train, test in problem.folds]
     folds = [(train, test) for train, test in folds if len(train) and len(test)]
     if not folds:

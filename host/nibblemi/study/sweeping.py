@@ -13,11 +13,11 @@ from ..ranking import shape_of
 from ..recordings import drift_warning
 from .advice import cheapest_faithful
 from .defaults import DEFAULT_BITS, DEFAULT_ESTIMATOR, DEFAULT_RULES, RESERVOIRS, RULES
-from .description import describe_method
 from .features import curve_of, find_parts, study_parts
 from .groups import study_groups
 from .measurement import measure, method_of
-from .problem import pose, posing_options
+from .problem import posing_options, prepare_problem
+from .report.description import describe_method
 from .setting import Setting
 from .sweep_result import Sweep
 from .validation import reference_of
@@ -63,7 +63,7 @@ def sweep(
     if budgets and "sample" not in rules:
         raise OptionError("ram gives the sizes at which the sample rule is tried: add that rule, or use plan.")
     posed = posing_options(options | {"criterion": criteria[0]})
-    problem = pose(X, y, posed, groups, cv, shuffle, max_rows)
+    problem = prepare_problem(X, y, posed, groups, cv, shuffle, max_rows)
     whole, shape = problem.whole, shape_of(problem.whole)
     method = method_of(shape, estimator, balanced, seeds, max_rows, n_jobs)
     parts = find_parts(sensors or {}, whole.names)

@@ -17,7 +17,7 @@ from ..quantiser.encoding import Coded
 from ..ranking import rank_coded
 from ..result import Ranking
 from ..support import progress
-from .classifier import Judge
+from .classifier import FoldClassifier
 from .problem import Problem
 from .setting import Setting
 
@@ -113,7 +113,9 @@ def _hits(problem: Problem, number: int, trials: list[Trial], method: Method) ->
     """By class: a fold's test rows, and those that each set of features of each trial gets right."""
     split, classes = problem.folds[number], len(problem.coded.classes)
     fold = Fold(problem, split, number)
-    judge = Judge(problem.table, problem.coded.labels, split, method.estimator, problem.options.seed, method.capped)
+    judge = FoldClassifier(
+        problem.table, problem.coded.labels, split, method.estimator, problem.options.seed, method.capped
+    )
 
     def right(features: Sequence[int]) -> NDArray:
         return np.bincount(judge.truth[judge.predict(features) == judge.truth], minlength=classes)

@@ -11,14 +11,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ..errors import DataError
-from ..evaluation.fitting import checked_table, require_labels, supervised_tags
+from ..evaluation.fitting import checked_table, feature_names, require_labels, supervised_tags
 from ..options import MAX_LEVELS, Options
 from ..quantiser.columns import Table
 from ..support.checks import require_positive
 from ..traits import RAW_SAMPLE_TYPES
 from .bins import Bins, Codes
-from .defaults import BINS, CONFIDENCE, MIN_ROWS
-from .header import first_fault, header
+from .defaults import BINNING, BINS, CONFIDENCE, MIN_ROWS
+from .header import check_samples, first_fault, header
 from .tree import Tree, grow
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         bins: int = BINS,
-        binning: str = Options.binning,
+        binning: str = BINNING,
         min_rows: float = MIN_ROWS,
         confidence: float | None = CONFIDENCE,
     ) -> None:
@@ -93,7 +93,12 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
 
         With `window`, which is `Dataset.window`, it also computes the tree's features from a buffer of samples."""
         check_is_fitted(self)
-        return header(self, prefix, samples, window)
+        check_samples(samples, window)
+        if fault := self._sample_faults[samples]:
+            raise DataError(fault)
+        return header(
+            self.tree_, self.bins_, self.columns_, feature_names(self), self.classes_, prefix, samples, window
+        )
 
     def _codes(self, X: Any) -> Codes:
         check_is_fitted(self)

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._learners import LEAF, SHARE_BITS
-from ..errors import DataError, OptionError
-from ..evaluation.fitting import feature_names
+from ..errors import OptionError
 from ..quantiser.columns import Table
 from ..quantiser.samples import sample_fault
 from ..support.checks import require_choice
 from ..support.templates import render_c
 from ..traits import RAW_SAMPLE_TYPES
+from .bins import Bins
+from .tree import Tree
 
 if TYPE_CHECKING:
     from ..data import Windowing
-    from .classifier import C45Classifier
 
 
 def check_samples(samples: str, window: "Windowing | None") -> None:
@@ -39,32 +39,38 @@ def first_fault(table: Table, edges: Mapping[int, Iterable[float]], samples: str
     return None
 
 
-def header(model: "C45Classifier", prefix: str, samples: str, window: "Windowing | None") -> str:
-    check_samples(samples, window)
-    if fault := model._sample_faults[samples]:
-        raise DataError(fault)
-    tree, bins, columns, names = model.tree_, model.bins_, model.columns_, feature_names(model)
+def header(
+    tree: Tree,
+    bins: Bins,
+    columns: NDArray[np.intp],
+    names: list[str],
+    classes: NDArray,
+    prefix: str,
+    samples: str,
+    window: "Windowing | None",
+) -> str:
+    """`columns` says where each of the tree's features is among all the columns, which have these `names`."""
     used, is_test = tree.tested.tolist(), tree.feature != LEAF
     edges = [_order(bins.device_edges(feature, samples)) for feature in used]
     window_source = None
     if window and used:
         from ..data import window_c
 
-        window_source = window_c(window, [names[j] for j in model.used_features_], prefix)
+        window_source = window_c(window, [names[j] for j in columns[used]], prefix)
     return render_c(
         __file__,
         "model.h.jinja",
         prefix,
         floats=samples == "float32",
         tree=tree,
-        width=model.n_features_in_,
-        classes=model.classes_,
+        width=len(names),
+        classes=classes,
         features=[
             (columns[j], names[columns[j]], bins.quantiser.categories[j] or [], int(tree.levels[j])) for j in used
         ],
         edges=[edge for own in edges for edge in own],
         starts=np.cumsum([0, *map(len, edges)]).tolist(),
-        nodes=np.where(is_test, len(model.classes_) + np.cumsum(is_test) - 1, tree.votes.argmax(axis=1)).tolist(),
+        nodes=np.where(is_test, len(classes) + np.cumsum(is_test) - 1, tree.votes.argmax(axis=1)).tolist(),
         tested=np.searchsorted(used, tree.feature[is_test]).tolist(),
         first=tree.first[is_test].tolist(),
         share_bits=SHARE_BITS,

@@ -12,11 +12,11 @@ from .._learners import UNKNOWN
 from ..errors import DataError
 from ..evaluation.fitting import checked_table, seed_of, supervised_tags
 from ..evaluation.folds import splits
-from ..options import DEFAULT_FOLDS, Options
+from ..options import DEFAULT_FOLDS
 from ..quantiser.columns import Table
 from ..support.progress import task
 from .classifier import class_labels
-from .defaults import BINS, METHODS, METRICS, MIN_AR
+from .defaults import BINNING, BINS, METHODS, METRICS, MIN_AR
 from .trials import Settings, Training, Trials, thinned
 
 
@@ -55,7 +55,7 @@ class ValueSelector(BaseEstimator):
         eps: float | str = "auto",
         min_ar: float = MIN_AR,
         bins: int = BINS,
-        binning: str = Options.binning,
+        binning: str = BINNING,
         cv: Any = DEFAULT_FOLDS,
         shuffle: bool = False,
         n_jobs: int | None = None,

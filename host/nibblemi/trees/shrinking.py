@@ -21,14 +21,9 @@ from ..support.text import listed
 from .bins import Codes
 from .classifier import C45Classifier
 from .selector import ValueSelector
-from .trials import Curve, Settings, Training, Trials, thinned
+from .trials import Curve, Settings, Training, Trials, harmonic_mean, thinned
 
 ENOUGH_HELD_OUT_ROWS = 25_000
-
-
-def harmonic_mean(mr: float, ar: float) -> float:
-    """0 when the tree is no smaller."""
-    return 2 * mr * ar / (mr + ar) if mr > 0 else 0.0
 
 
 @dataclass(frozen=True)
@@ -70,9 +65,9 @@ class Shrinkage:
 
     def plot(self) -> Any:
         """A matplotlib Figure of MR, AR and their harmonic mean against eps."""
-        from .plot import against_eps
+        from .plots import against_eps
 
-        return against_eps(self)
+        return against_eps(self.curve, self.eps)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `nibblemi shrink --json` prints. An eps of None removes nothing."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..evaluation.folds import Rows, Split
+from ..evaluation.sampling import RowSampler
 from ..options import BINNINGS, Options
 from ..quantiser.columns import Table
 from ..support.checks import require_choice, require_positive
@@ -20,6 +21,11 @@ from .values import Selection
 
 EPS_GRID = (12, 8, 6, 5, 4, 3.4, 2.9, 2.5, 2.1, 1.8, 1.5, 1.25, 1, 0.7, 0.5)
 SEARCH_ROWS = 50_000
+
+
+def harmonic_mean(mr: float, ar: float) -> float:
+    """0 when the tree is no smaller."""
+    return 2 * mr * ar / (mr + ar) if mr > 0 else 0.0
 
 
 @dataclass(frozen=True)
@@ -102,9 +108,7 @@ def thinned(folds: Sequence[Split], labels: Codes, seed: int) -> Sequence[Split]
     A row with gaps goes down many branches, so a tree's cost outgrows its rows, while the best eps hardly moves."""
 
     def sample(train: Rows) -> Rows:
-        # Entropies are in base "number of classes", so none may drop out.
-        one_of_each = np.unique(labels[train], return_index=True)[1]
-        return train[np.union1d(np.random.default_rng(seed).permutation(len(train))[:SEARCH_ROWS], one_of_each)]
+        return np.sort(RowSampler(train, labels, SEARCH_ROWS).draw(np.random.default_rng(seed)))
 
     if all(len(train) <= SEARCH_ROWS for train, _ in folds):
         return folds

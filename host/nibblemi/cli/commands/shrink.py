@@ -30,7 +30,7 @@ def _eps(text: str) -> float | str:
 @choice_flag("--metric", defaults.METRICS, "How a value is judged.")
 @default_flag("--eps", default="auto", help="Smaller removes more values.", type=_eps, metavar="NUMBER|auto")
 @default_flag("--min-ar", default=defaults.MIN_AR, help="The share of the accuracy that --eps auto keeps.")
-@option_flags(only=("bins", "binning", "only", "drop", "seed"), bins=defaults.BINS)
+@option_flags(only=("bins", "binning", "only", "drop", "seed"), bins=defaults.BINS, binning=defaults.BINNING)
 @all_cores_flag
 @fold_flags
 @click.option("-o", "--output", type=OutputFile(".h"), metavar="FILE.h", help="Write the tree as C.")

@@ -82,7 +82,7 @@ def command(
 
 
 def _print(study: "Sweep") -> None:
-    from ...study import tables
+    from ...study.report import tables
 
     print_line(f"{sizes(study.rows, study.features, study.classes)}. {study.method['Folds']}")
     for criterion, reference in study.references.items():

@@ -1,25 +1,16 @@
 """A study's tables, as text that the terminal and the report both show."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
 
-from ..result import Ranking
-from ..support.text import byte_size, counted, listed, spreadsheet_cell
-from .advice import faithful
-from .groups import GroupStudy
-
-if TYPE_CHECKING:
-    from .sweep_result import Sweep
+from ...result import Ranking
+from ...support.sheets import Sheet
+from ...support.text import byte_size, counted, listed, spreadsheet_cell
+from ..advice import faithful
+from ..groups import GroupStudy
+from ..outcome import Outcome
 
 
-class Sheet(NamedTuple):
-    headings: list[str]
-    rows: list[list[str]]
-    left: tuple[str, ...]
-    """The headings of the columns that hold words."""
-
-
-def settings_sheet(study: "Sweep", criterion: str) -> Sheet:
+def settings_sheet(study: Outcome, criterion: str) -> Sheet:
     rows = []
     for result in study.results:
         if result.setting.job.criterion == criterion:
@@ -41,7 +32,7 @@ def settings_sheet(study: "Sweep", criterion: str) -> Sheet:
     return Sheet(["setting", "RAM", "overlap", "worst", "order", "error", "accuracy", ""], rows, ("setting", ""))
 
 
-def _baselines(study: "Sweep", criterion: str) -> Iterator[tuple[str, float | None, float | None]]:
+def _baselines(study: Outcome, criterion: str) -> Iterator[tuple[str, float | None, float | None]]:
     base = study.baselines
     yield "64 bits", 1.0, base.exact[criterion]
     yield "64 bits, resampled", base.floor[criterion], None
@@ -57,14 +48,14 @@ def picks_sheet(ranking: Ranking) -> Sheet:
     return Sheet(["feature", "pick", "relevance", "redundancy", "score"], rows, ("feature",))
 
 
-def curve_sheet(study: "Sweep") -> Sheet:
+def curve_sheet(study: Outcome) -> Sheet:
     curve = study.curve
     lines = curve.picked | {"random": curve.random}
     rows = [[str(k), *(f"{scores[at]:.3f}" for scores in lines.values())] for at, k in enumerate(curve.k)]
     return Sheet(["features", *lines], rows, ())
 
 
-def parts_sheet(study: "Sweep") -> Sheet:
+def parts_sheet(study: Outcome) -> Sheet:
     exact = study.baselines.exact[study.criterion]
     rows = [
         [
@@ -95,12 +86,12 @@ def groups_sheet(groups: GroupStudy) -> Sheet:
     return Sheet(["feature", *sets, "shuffled", "held out", ""], rows, ("feature", ""))
 
 
-def csv_rows(study: "Sweep") -> Iterator[list[object]]:
+def csv_rows(study: Outcome) -> Iterator[list[object]]:
     columns = (
         *("name", "criterion", "rule", "bits", "relevance_bits", "layout", "ram_bytes", "overlap", "least_overlap"),
         *("order_agreement", "relevance_error", "redundancy_error", "accuracy", "least_accuracy", "faithful", "picks"),
     )
-    records = study.to_dict()["results"]
+    records = study.records()
     for criterion, reference in study.references.items():
         for name, overlap, accuracy in _baselines(study, criterion):
             picks = spreadsheet_cell("; ".join(reference.names)) if name == "64 bits" else None

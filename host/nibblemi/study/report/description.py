@@ -3,11 +3,11 @@
 from numbers import Integral
 from typing import Any
 
-from ..support.text import counted
-from .agreement import RESAMPLES
-from .classifier import MOST_TEST_ROWS, MOST_TRAINING_ROWS, describe
-from .problem import Problem
-from .validation import Method
+from ...support.text import counted
+from ..agreement import RESAMPLES
+from ..classifier import MOST_TEST_ROWS, MOST_TRAINING_ROWS, describe
+from ..problem import Problem
+from ..validation import Method
 
 
 def describe_method(problem: Problem, method: Method, cv: Any, shuffle: bool) -> dict[str, str]:
@@ -23,7 +23,7 @@ def describe_method(problem: Problem, method: Method, cv: Any, shuffle: bool) ->
     score = "The mean recall of the classes" if method.balanced else "The share of held-out rows that are right"
     accuracy = (
         f"{score}, for {describe(method.estimator)}. Bins and picks are made anew from each fold's training rows. The "
-        "classifier gets the picks' raw values: text is one-hot, and a missing number becomes the median and a flag."
+        "classifier gets the picks' raw values: text is one-hot, and a missing number becomes the mean and a flag."
     )
     if rows < len(problem.whole.labels):
         accuracy += f" The folds hold {rows:,} of the rows, drawn at random within each class and kept in order."
@@ -32,7 +32,7 @@ def describe_method(problem: Problem, method: Method, cv: Any, shuffle: bool) ->
             f" In each fold it is trained on at most {MOST_TRAINING_ROWS:,} rows and tested on at most "
             f"{MOST_TEST_ROWS:,}, drawn at random."
         )
-    bins = {"frequency": "equal-frequency", "width": "equal-width", "mdl": "MDL"}[options.binning]
+    bins = options.binning
     return {
         "Rows": f"Rankings take every row, in the given order, and at most {options.bins} {bins} bins for a number.",
         "Seeds": f"Means over {counted(method.seeds, 'seed')} from {options.seed}, wherever the seed has an effect.",

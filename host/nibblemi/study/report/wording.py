@@ -1,15 +1,12 @@
 """A study's conclusions, in plain sentences."""
 
 import math
-from typing import TYPE_CHECKING
 
-from ..support.text import byte_size, counted, listed
-from .advice import ACCURACY_SLACK, OVERLAP_SLACK, as_accurate, cheapest, faithful
-from .groups import LEAK, GroupStudy
-from .measurement import Measured
-
-if TYPE_CHECKING:
-    from .sweep_result import Sweep
+from ...support.text import byte_size, counted, listed
+from ..advice import ACCURACY_SLACK, OVERLAP_SLACK, as_accurate, cheapest, faithful
+from ..groups import LEAK, GroupStudy
+from ..measurement import Measured
+from ..outcome import Outcome
 
 FEW_ROWS = 400
 
@@ -18,7 +15,7 @@ def _priced(result: Measured) -> str:
     return f"{result.setting.name} ({byte_size(result.setting.job.ram_bytes)})"
 
 
-def headline(study: "Sweep") -> str:
+def headline(study: Outcome) -> str:
     best, job = study.recommended, study.recommended.setting.job
     if not faithful(best, study.baselines):
         return f"No setting tried is as good as 64 bits. The nearest: {_priced(best)}."
@@ -27,7 +24,7 @@ def headline(study: "Sweep") -> str:
     return f"Use {best.setting.phrase}{criterion}: {byte_size(job.ram_bytes)} of RAM, in {passes}."
 
 
-def reasons(study: "Sweep") -> str:
+def reasons(study: Outcome) -> str:
     best, criterion = study.recommended, study.criterion
     return (
         f"It finds {best.agreement.overlap * study.k:.1f} of the {counted(study.k, 'feature')} that 64 bits pick; "
@@ -36,11 +33,11 @@ def reasons(study: "Sweep") -> str:
     )
 
 
-def findings(study: "Sweep") -> list[str]:
+def findings(study: Outcome) -> list[str]:
     return [*_alternatives(study), _how_many(study), *_parts(study), *group_findings(study.groups)]
 
 
-def _alternatives(study: "Sweep") -> list[str]:
+def _alternatives(study: Outcome) -> list[str]:
     best, ram = study.recommended, study.recommended.setting.job.ram_bytes
     rivals = [result for result in study.results if result.setting.job.criterion == study.criterion]
     lines = []
@@ -62,7 +59,7 @@ def _alternatives(study: "Sweep") -> list[str]:
     return lines
 
 
-def _how_many(study: "Sweep") -> str:
+def _how_many(study: Outcome) -> str:
     scores = study.curve.picked[study.criterion]
     enough = study.enough_features
     text = (
@@ -75,7 +72,7 @@ def _how_many(study: "Sweep") -> str:
     return text if everything is None or enough == study.features else f"{text} All of them give {everything:.3f}."
 
 
-def _parts(study: "Sweep") -> list[str]:
+def _parts(study: Outcome) -> list[str]:
     exact = study.baselines.exact[study.criterion]
     lines = []
     for part in study.parts:
@@ -128,7 +125,7 @@ def group_cautions(groups: GroupStudy | None) -> list[str]:
     return lines
 
 
-def cautions(study: "Sweep") -> list[str]:
+def cautions(study: Outcome) -> list[str]:
     base, lines = study.baselines, group_cautions(study.groups)
     exact = base.exact[study.criterion]
     # Two standard errors of an accuracy near one half.

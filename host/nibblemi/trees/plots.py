@@ -3,18 +3,18 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from .shrinking import Shrinkage, harmonic_mean
+from .trials import harmonic_mean
 
 
-def against_eps(result: Shrinkage) -> Figure:
-    eps, mr, ar = zip(*result.curve, strict=True)
+def against_eps(curve: list[tuple[float, float, float]], used: float) -> Figure:
+    eps, mr, ar = zip(*curve, strict=True)
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     axes.plot(eps, ar, "o-", markersize=4, label="AR: accuracy kept")
     axes.plot(eps, mr, "s-", markersize=4, label="MR: leaves removed")
     axes.plot(eps, list(map(harmonic_mean, mr, ar)), "--", color="0.4", label="harmonic mean")
-    if result.eps < np.inf:
-        axes.axvline(result.eps, color="black", linewidth=1, linestyle=":", label=f"eps used: {result.eps:g}")
+    if used < np.inf:
+        axes.axvline(used, color="black", linewidth=1, linestyle=":", label=f"eps used: {used:g}")
     axes.set(xscale="log", xlabel="eps (smaller removes more values)", ylabel="on held-out rows")
     ticks = [tick for tick in (0.5, 1, 2, 3, 5, 8, 12) if min(eps) <= tick <= max(eps)]
     axes.set_xticks(ticks, map(str, ticks))

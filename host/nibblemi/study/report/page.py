@@ -1,18 +1,15 @@
 """A sweep as one HTML file."""
 
-from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
-from ..support import progress
-from ..support.templates import environment
-from ..support.text import byte_size, counted, listed, printable
+from ...support import progress
+from ...support.pages import render_page
+from ...support.text import listed
+from ..advice import faithful
+from ..outcome import Outcome
 from . import plots, tables, wording
-from .advice import faithful
-
-if TYPE_CHECKING:
-    from .sweep_result import Sweep
 
 RULE_NOTES = {
     "rescale": "Tables for all pairs. A full table is rescaled, so every row has the same weight.",
@@ -25,14 +22,7 @@ RULE_NOTES = {
 SYMBOLS = {"o": "●", "s": "■", "D": "◆", "^": "▲", "v": "▼", "P": "✚"}
 
 
-def render(study: "Sweep", title: str, made_by: str, to_run: str) -> str:
-    pages = environment(
-        __file__,
-        autoescape=True,
-        lstrip_blocks=True,
-        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
-    )
-    pages.filters |= {"byte_size": byte_size, "counted": counted}
+def render(study: Outcome, title: str, made_by: str, to_run: str) -> str:
     keywords = ", ".join(f"{name}={value!r}" for name, value in study.options.items())
     rules = dict.fromkeys(result.setting.rule for result in study.results)
     criteria = sorted(study.references, key=lambda criterion: criterion != study.criterion)
@@ -41,12 +31,13 @@ def render(study: "Sweep", title: str, made_by: str, to_run: str) -> str:
         for criterion in criteria:
             sections.append(_section(study, criterion))
             advance(1)
-    return pages.get_template("report.html.jinja").render(
+    return render_page(
+        __file__,
+        "sweep.html.jinja",
         study=study,
         title=title,
         command=made_by,
         to_run=to_run or f"nibblemi.rank(X, y, {keywords})",
-        version=version("nibblemi"),
         wording=wording,
         listed=listed,
         tables=tables,
@@ -57,7 +48,7 @@ def render(study: "Sweep", title: str, made_by: str, to_run: str) -> str:
     )
 
 
-def _section(study: "Sweep", criterion: str) -> dict[str, Any]:
+def _section(study: Outcome, criterion: str) -> dict[str, Any]:
     results = [result for result in study.results if result.setting.job.criterion == criterion]
     counters = [result for result in results if result.setting.rule != "sample"]
     # Replay's RAM buys something else than that of a single pass, and does not belong on the same axis.

@@ -1,66 +1,21 @@
 """The report's plots, as SVG whose text stays text."""
 
-import io
 import math
-import warnings
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from ..support.text import printable
-from .measurement import Measured
+from ...support.plots import FAINT, GRID, INK, PALETTE, svg
+from ...support.text import printable
+from ..defaults import RULES
+from ..measurement import Measured
+from ..outcome import Outcome
 
-if TYPE_CHECKING:
-    from .sweep_result import Sweep
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart, each with its own marker for print.
-STYLES = {
-    "rescale": ("#0072b2", "o"),
-    "rescale+16": ("#009e73", "s"),
-    "sample": ("#d55e00", "D"),
-    "halve": ("#cc79a7", "^"),
-    "halve-cell": ("#e69f00", "v"),
-    "paper": ("#56b4e9", "P"),
-}
-INK, FAINT, GRID = "#1c2430", "#667080", "#e6e9ee"
+STYLES = dict(zip(RULES, PALETTE, strict=False))
 LONGEST_NAME = 18
 MOST_RANKS = 15
-
-_RC: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "nibblemi",
-    "text.parse_math": False,
-    "text.usetex": False,
-    "font.size": 9.5,
-    "font.sans-serif": ["DejaVu Sans"],
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.formatter.useoffset": False,
-    "grid.color": GRID,
-    "legend.frameon": False,
-    "lines.markersize": 4.5,
-    "lines.linewidth": 1.6,
-} | dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), FAINT)
-
-
-def svg(draw: Callable[[Axes], object], size: tuple[float, float] = (4.4, 3.1), **rc: Any) -> str:
-    """One plot, in this style whatever the user's own matplotlib settings are."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        # The browser draws the text, with its own fonts.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_RC | rc)
-        figure, text = Figure(size, layout="tight"), io.StringIO()
-        draw(figure.add_subplot())
-        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        figure.savefig(text, format="svg", transparent=True, metadata=metadata)
-    return text.getvalue()[text.getvalue().index("<svg") :]
 
 
 def ram_axis(axes: Axes, sizes: Sequence[float]) -> None:
@@ -80,7 +35,7 @@ def _level(axes: Axes, levels: Iterable[tuple[str, float | None, str]]) -> None:
     axes.legend(handles=lines, loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=2, fontsize=8.5, borderaxespad=0.2)
 
 
-def against(study: "Sweep", results: list[Measured], measure: str, cost: str) -> str:
+def against(study: Outcome, results: list[Measured], measure: str, cost: str) -> str:
     """`overlap` or `accuracy`, against `bits` or `ram_bytes`. The bands reach down to the worst seed."""
     criterion, base = results[0].setting.job.criterion, study.baselines
 
@@ -111,7 +66,7 @@ def against(study: "Sweep", results: list[Measured], measure: str, cost: str) ->
     return svg(draw)
 
 
-def accuracy_against_k(study: "Sweep") -> str:
+def accuracy_against_k(study: Outcome) -> str:
     curve, base = study.curve, study.baselines
 
     def draw(axes: Axes) -> None:
@@ -127,7 +82,7 @@ def accuracy_against_k(study: "Sweep") -> str:
     return svg(draw, (4.4, 3.4))
 
 
-def rank_moves(study: "Sweep", results: list[Measured]) -> str:
+def rank_moves(study: Outcome, results: list[Measured]) -> str:
     """A line for each 64-bit pick, through the settings of one rule."""
     names = study.references[results[0].setting.job.criterion].names[:MOST_RANKS]
     count, sampled = len(names), results[0].setting.rule == "sample"

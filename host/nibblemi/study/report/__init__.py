@@ -1,0 +1,1 @@
+"""A study for people: its sentences, tables, plots and HTML page."""
