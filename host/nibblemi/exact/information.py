@@ -9,7 +9,7 @@ from ..errors import DataError
 from ..options import MAX_LEVELS, Options
 from ..quantiser.columns import Table
 from ..quantiser.encoding import quantise, weighted_rows
-from ..quantiser.target import encode_target, one_per_row
+from ..quantiser.target import encode_target, one_per_row, target_values
 from ..quantiser.values import as_array
 from ..support.workers import ALONE, Workers
 from .counts import Counts
@@ -48,7 +48,7 @@ def mutual_information(
         )
     conditions = [] if given is None else _columns(_as_table(given)[0])
     others = [one_per_row("given", column, table.rows) for column in conditions]
-    others += [] if y is None else [one_per_row("y", y, table.rows)]
+    others += [] if y is None else [target_values(y, table.rows)]
     table, others, weights = weighted_rows(table, others, sample_weight)
 
     def coded(values: NDArray, name: str) -> NDArray[np.uint8]:

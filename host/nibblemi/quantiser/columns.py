@@ -17,6 +17,7 @@ from ..support.workers import ALONE, PART, Workers
 from .values import Text, as_array, is_a, read_column, spelled_out
 
 SMALL_FRAME = 2**17
+_FLATTEN = "if its cells hold lists, X.reshape(len(X), -1) makes a feature of each item."
 
 
 def by_columns(codes: NDArray[np.uint8], workers: Workers = ALONE) -> NDArray[np.uint8]:
@@ -45,7 +46,7 @@ class Table:
         if len(X.shape) != 2:
             raise DataError(
                 f"X must have a row per sample and a column per feature, but its shape is {X.shape}. "
-                "Reshape your data: X.reshape(-1, 1) makes a single feature."
+                f"Reshape your data: {_FLATTEN if len(X.shape) > 2 else 'X.reshape(-1, 1) makes a single feature.'}"
             )
         self.rows, self.width = X.shape
         if self.rows > MAX_ROWS:
@@ -125,8 +126,15 @@ class Table:
         return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
     def block(self, part: slice) -> NDArray:
-        """`read`, with text spelled out."""
-        return spelled_out(self.read(part)).reshape(self.rows, part.stop - part.start)
+        """`values`, with text spelled out."""
+        return spelled_out(self.values(part)).reshape(self.rows, part.stop - part.start)
+
+    def values(self, part: slice) -> NDArray | Text:
+        """`read`, with numbers that are held as text made numbers."""
+        values = self.read(part)
+        if isinstance(values, Text) and not isinstance(meant := values.as_meant(), Text):
+            return meant[:, None]
+        return values
 
     def read(self, part: slice) -> NDArray | Text:
         """Rows by columns, dense, in a type that the kernels read; or one column of text."""
@@ -136,7 +144,7 @@ class Table:
         if self.sparse:
             values = self.data[:, part].toarray()
         elif part.stop - part.start == 1:
-            values = read_column(self._cells[:, part.start])
+            values = read_column(self._cells[:, part.start], lambda: repr(self.names()[part.start]))
         elif self.pandas:
             values = self.data.iloc[:, part].to_numpy(np.result_type(*set(self._dtypes[part])))
         else:

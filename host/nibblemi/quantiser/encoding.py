@@ -1,6 +1,7 @@
 """From the caller's X and y to the codes that every kind of ranking counts."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 from ..errors import DataError, OptionError, notice
 from ..options import DEFAULT_K, Options
 from ..support.workers import Workers
+from .balance import class_sizes
 from .columns import Table, by_columns, find_columns
 from .quantiser import Quantiser
-from .target import check_weights, class_sizes, encode_target, one_per_row
+from .target import Target, check_weights, target_values
 from .values import is_a
 
 AUTO_K_LIMIT = 100
@@ -37,6 +39,8 @@ class Coded:
     k: int
     quantiser: Quantiser
     """Of the used features."""
+    options: Options
+    """Those that it was coded for."""
     weights: NDArray[np.uint32] | None = None
     """How many times each row counts. Only the 64-bit selection takes them: for all else, rows are repeated."""
 
@@ -45,25 +49,143 @@ class Coded:
         return class_sizes(self.labels, len(self.classes), self.weights)
 
 
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Bins and classes, fitted once, for rows that come later or in batches. The fields are as in `Coded`.
+
+    >>> encoder = Encoder.fit([[0.1], [0.3], [0.7], [0.9]], None, Options(bins=2), classes=("ok", "fault"))
+    >>> encoder.codes([[0.2], [0.8]]).tolist(), encoder.labels(["ok", "fault"]).tolist()
+    ([[0], [1]], [0, 1])
+    """
+
+    quantiser: Quantiser
+    target: Target
+    all_names: list[str]
+    """Of every column in X."""
+    named: bool
+    """Whether X was a data frame. Later frames must then have the same columns."""
+    columns: list[int]
+    keep: list[int]
+    k: int
+    options: Options
+
+    @classmethod
+    def fit(cls, X: Any, y: Any, options: Options, classes: Iterable[Any] | None = None) -> "Encoder":
+        """As `rank` would for these rows. If `classes` lists the labels in order, `y` may lack some, or be None."""
+        table = Table.of(X).unless_empty()
+        names = table.names()
+        columns, keep = choose_columns(names, options)
+        k = _number_of_picks(options, len(columns), len(keep))
+        labels: NDArray[np.uint8] | None
+        if classes is not None:
+            target = Target.declared(classes)
+            labels = None if y is None else target.labels(_paired_target(table, y))
+        elif y is None:
+            raise OptionError("Without labels, list the classes to come, such as classes=('ok', 'fault').")
+        else:
+            target, labels = Target.fit(_paired_target(table, y), options.bins)
+        with Workers(options.n_jobs, table.size) as workers:
+            quantiser = Quantiser.fit(table.view(columns), labels, options.bins, options.binning, None, workers)
+        return cls(quantiser, target, names, table.frame, columns, keep, k, options)
+
+    @property
+    def classes(self) -> list[str]:
+        return self.target.classes
+
+    @property
+    def names(self) -> list[str]:
+        return [self.all_names[j] for j in self.columns]
+
+    @property
+    def features(self) -> int:
+        return len(self.all_names)
+
+    def codes(self, X: Any) -> Any:
+        """Of the used features. X has every column that it had for `fit`, dropped ones included."""
+        table = Table.of(X)
+        if table.width != self.features:
+            raise DataError(f"X has {table.width:,} columns, but the bins were made for {self.features:,}.")
+        if self.named and table.frame:
+            for found, fitted in zip(table.names(), self.all_names, strict=True):
+                if found != fitted:
+                    raise DataError(f"X has the column {found!r} where the bins were made for {fitted!r}.")
+        if not table.rows:
+            return np.empty((0, len(self.columns)), np.uint8)
+        with Workers(self.options.n_jobs, table.size) as workers:
+            return self.quantiser.transform(table.view(self.columns), workers)
+
+    def labels(self, y: Any, rows: int | None = None) -> NDArray[np.uint8]:
+        """Class numbers. Given `rows`, there must be that many."""
+        if rows is None:
+            rows = (np.shape(y) or (0,))[0]
+        return self.target.labels(target_values(y, rows))
+
+    def coded(self, codes: Any, labels: NDArray[np.uint8]) -> Coded:
+        """What `rank` takes in place of X, with None for y."""
+        if codes.shape != (len(labels), len(self.columns)):
+            raise DataError(f"The codes have shape {codes.shape}, for {len(labels):,} labels.")
+        return Coded(
+            codes=codes,
+            levels=self.quantiser.levels,
+            labels=labels,
+            classes=self.classes,
+            names=self.names,
+            columns=self.columns,
+            features=self.features,
+            keep=self.keep,
+            k=self.k,
+            quantiser=self.quantiser,
+            options=self.options,
+        )
+
+
 def encode(X: Any, y: Any, options: Options, sample_weight: Any = None) -> Coded:
-    table = Table(X).unless_empty()
+    """X may be `Coded` already, with the same bins and columns. It then has its own labels."""
     shuffles = options.noise_floor or options.k == "auto"
     if shuffles and options.binning == "mdl":
         raise OptionError("mdl fits its bins to the labels, so noise would beat shuffled labels: use another binning.")
+    if isinstance(X, Coded):
+        if y is not None or sample_weight is not None:
+            raise OptionError("Coded data has its own labels and weights: give None for y, and no sample_weight.")
+        return _for_options(X, options)
+    table = Table(X).unless_empty()
     names = table.names()
     columns, keep = choose_columns(names, options)
     k = _number_of_picks(options, len(columns), len(keep))
-    if table.pandas and is_a(y, "pandas", "Series") and _reordered(X.index, y.index):
-        notice("X and y have the same index in different orders, but rows are paired by position: use y.loc[X.index].")
-    target = one_per_row("y", y, table.rows)
-    used, (target,), weights = weighted_rows(
-        table.view(columns), [target], sample_weight, shuffles or not options.exact
+    used, (values,), weights = weighted_rows(
+        table.view(columns), [_paired_target(table, y)], sample_weight, shuffles or not options.exact
     )
-    labels, classes = encode_target(target, used.rows, options.bins, weights)
+    target, labels = Target.fit(values, options.bins, weights)
     with Workers(options.n_jobs, used.size) as workers:
         quantiser, codes = quantise(used, labels, options, weights, workers)
-    names = names if len(columns) == table.width else [names[j] for j in columns]
-    return Coded(codes, quantiser.levels, labels, classes, names, columns, table.width, keep, k, quantiser, weights)
+    return Coded(
+        codes=codes,
+        levels=quantiser.levels,
+        labels=labels,
+        classes=target.classes,
+        names=names if len(columns) == table.width else [names[j] for j in columns],
+        columns=columns,
+        features=table.width,
+        keep=keep,
+        k=k,
+        quantiser=quantiser,
+        options=options,
+        weights=weights,
+    )
+
+
+def _for_options(coded: Coded, options: Options) -> Coded:
+    for name in ("bins", "binning", "keep", "only", "drop"):
+        wanted, used = getattr(options, name), getattr(coded.options, name)
+        if wanted != used:
+            raise OptionError(f"The data was coded with {name}={used!r}, so it cannot be ranked with {wanted!r}.")
+    return replace(coded, k=_number_of_picks(options, len(coded.columns), len(coded.keep)), options=options)
+
+
+def _paired_target(table: Table, y: Any) -> NDArray:
+    if table.pandas and is_a(y, "pandas", "Series") and _reordered(table.data.index, y.index):
+        notice("X and y have the same index in different orders, but rows are paired by position: use y.loc[X.index].")
+    return target_values(y, table.rows)
 
 
 def _reordered(index: Any, other: Any) -> bool:

@@ -16,9 +16,7 @@ from ..support.workers import ALONE, PART, Workers
 from .binning import Bins, cut_block, cut_sparse, mdl_edges
 from .columns import Table, by_columns
 from .sparse import code_sparse
-from .values import Text, as_text
-
-MAX_CATEGORIES = 32
+from .values import MAX_CATEGORIES, Text, as_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +60,7 @@ class Quantiser:
         names = cache(table.names)  # only text needs them
 
         def fit_part(part: slice) -> tuple[NDArray, ...]:
-            block = table.data[:, part] if table.sparse else table.read(part)
+            block = table.data[:, part] if table.sparse else table.values(part)
             if isinstance(block, Text):
                 most = max(MAX_CATEGORIES, bins)
                 categories[part.start], levels, missing = _fit_text(block, names()[part.start], weights, most)
@@ -118,9 +116,11 @@ class Quantiser:
 
     def _code_part(self, table: Table, codes: NDArray[np.uint8], part: slice, rows: slice = slice(None)) -> None:
         block, text = table.read(part), any(self.categories[part])
-        if isinstance(block, Text):
-            if not text:
+        if isinstance(block, Text) and not text:
+            if (spelled := block.numbers()) is None:
                 raise DataError(f"Column {part.start} held numbers when its bins were made, but now holds text.")
+            block = spelled[:, None]
+        if isinstance(block, Text):
             codes[:, part.start] = self._code_text(block, part.start)
         elif not text:
             numbers = by_columns(block[rows]) if block.dtype == np.uint8 else block[rows]

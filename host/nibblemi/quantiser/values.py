@@ -1,6 +1,7 @@
 """One column of the caller's, whatever holds it, as numbers or as text."""
 
 import sys
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,9 @@ from ..errors import DataError
 
 # What pandas calls a column of Python objects that are all numbers.
 _NUMBERS = ("boolean", "decimal", "empty", "floating", "integer", "mixed-integer-float")
+# What a missing value looks like once a column of numbers has been turned into text.
+_MISSING_NUMBERS = {"", "na", "n/a", "<na>", "none", "null"}
+MAX_CATEGORIES = 32
 
 
 class Text(NamedTuple):
@@ -17,6 +21,23 @@ class Text(NamedTuple):
 
     places: NDArray
     names: list[str]
+    categorical: bool = False
+    """Whether the column's type says that its values are categories."""
+
+    def numbers(self) -> NDArray[np.float64] | None:
+        """The number that each row spells, or None if there is other text."""
+        try:
+            spelled = [np.nan if name.strip().lower() in _MISSING_NUMBERS else float(name) for name in self.names]
+        except ValueError:
+            return None
+        return np.array([*spelled, np.nan])[self.places]
+
+    def as_meant(self) -> "NDArray | Text":
+        """Numbers held as text are numbers. A few whole ones may be the names of categories, and stay text."""
+        numbers = None if self.categorical else self.numbers()
+        if numbers is None or (len(self.names) <= MAX_CATEGORIES and not np.any(numbers > np.floor(numbers))):
+            return self
+        return numbers
 
 
 def is_a(X: Any, module: str, *types: str) -> bool:
@@ -35,8 +56,10 @@ def as_array(X: Any) -> NDArray:
     return np.asarray(X, dtype=object) if array.dtype.kind in "US" and not isinstance(X, np.ndarray) else array
 
 
-def read_column(column: Any) -> NDArray | Text:
-    """Numbers have NaN for what is missing. Times are seconds; a categorical is text, whatever its values."""
+def read_column(column: Any, name: Callable[[], str] = lambda: "X") -> NDArray | Text:
+    """Numbers have NaN for what is missing. Times are seconds; a categorical is text, whatever its values.
+
+    `name` is for messages."""
     if is_a(column, "polars", "Series"):
         column = column.to_physical() / 1e9 if is_a(column.dtype, "polars", "Time") else column
         column = column.to_numpy() if column.dtype.is_integer() or column.dtype.is_float() else column.to_pandas()
@@ -45,9 +68,11 @@ def read_column(column: Any) -> NDArray | Text:
             return read_column(column.array.to_timestamp().to_numpy())
         if column.dtype.kind in "biuf":
             return column.to_numpy(dtype=np.float64, na_value=np.nan)
-        if column.dtype.kind not in "mM":
+        if is_a(column.dtype, "pandas", "CategoricalDtype"):
+            return as_text(column)._replace(categorical=True)
+        if column.dtype.type is str:
             return as_text(column)
-        column = column.to_numpy(dtype=f"{column.dtype.kind}8[us]")
+        column = column.to_numpy(dtype=f"{column.dtype.kind}8[us]" if column.dtype.kind in "mM" else object)
     values = np.asarray(column)
     if values.dtype.kind in "biuf":
         return values
@@ -69,7 +94,19 @@ def read_column(column: Any) -> NDArray | Text:
         return read_column(pd.to_timedelta(np.where(absent, np.array(None), values.astype(str))))
     if kind in _NUMBERS:
         return np.where(absent, np.nan, values).astype(np.float64)
+    if 2 * sum(map(_holds_several, values)) > np.count_nonzero(~absent):
+        raise DataError(
+            f"The cells of {name()} hold lists or other collections, and each must hold one value. Give each item a "
+            "column of its own; for windows of a signal, use nibblemi.window_features."
+        )
     return as_text(np.where(absent, np.array(None), np.frompyfunc(str, 1, 1)(values)))
+
+
+def _holds_several(cell: Any) -> bool:
+    """A tuple of words or whole numbers can name a category."""
+    if isinstance(cell, tuple):
+        return any(isinstance(item, float | np.floating) for item in cell)
+    return isinstance(cell, list | set | dict | np.ndarray)
 
 
 def as_text(values: Any) -> Text:
