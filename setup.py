@@ -18,11 +18,12 @@ def version() -> str:
 
 
 def extension(name: str, *folders: str) -> Extension:
+    """Any extension may include the library's headers."""
     return Extension(
         f"nibblemi.{name}",
         sources=sorted(path for folder in folders for path in glob(f"{folder}/*.c")),
-        depends=sorted(path for folder in folders for path in glob(f"{folder}/*.h")),
-        include_dirs=list(folders),
+        depends=sorted(path for folder in {*folders, LIBRARY} for path in glob(f"{folder}/*.h")),
+        include_dirs=[*folders, LIBRARY],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         extra_compile_args=[] if sys.platform == "win32" else ["-std=c99", "-O3", "-fvisibility=hidden"],
         py_limited_api=True,

@@ -60,7 +60,7 @@ def export(
     if window and (kind == ".py" or samples != "float32"):
         raise OptionError("Window features are exported as C, with float32 samples, or described in JSON.")
     prefix = c_prefix(prefix, path)
-    settings = Options.of(**({"bits": DEVICE_BITS} if live or options.get("preset") else {}) | options)
+    settings = Options.of(**({"bits": DEVICE_BITS} if live or options.get("preset") == "paper" else {}) | options)
     if settings.exact and (live or paper_table):
         raise OptionError(f"{'live' if live else 'paper_table'} needs few-bit counters: set bits, 4 to 16.")
     logs = logtable.mantissa_table(logtable.FLASH_TABLE_BITS if log_table_bits is None else log_table_bits)
