@@ -73,20 +73,21 @@ def _checked_page(command: Command, page: bytes, size: int, wanted: int) -> byte
     return page
 
 
-def read_picks(channel: Channel, summary: Summary) -> list[RawPick] | None:
-    """None if the device has begun another ranking meanwhile."""
+def read_picks(channel: Channel, summary: Summary, count: int | None = None) -> list[RawPick] | None:
+    """All, or the first `count` of a ranking under way. None if the device has begun another ranking meanwhile."""
+    count = count or summary.k
     picks: list[Any] = []
     ranking_numbers = set()
-    while len(picks) < summary.k:
+    while len(picks) < count:
         reply = channel.ask(Command.PICKS, len(picks), work_seconds=16 * summary.k * SLOWEST_OPERATION)
         number, page = fields(reply, "H")
         ranking_numbers.add(number)
         if not page or len(ranking_numbers) > 1:
             return None
         picks += PICK.iter_unpack(_checked_page(Command.PICKS, page, PICK.size, (summary.k - len(picks)) * PICK.size))
-    if len({index for index, *_ in picks if index < summary.features}) < summary.k:
+    if len({index for index, *_ in picks if index < summary.features}) < len(picks):
         raise Nonsense("it picked a feature twice, or one that is not there")
-    return picks
+    return picks[:count]
 
 
 def read_table(
