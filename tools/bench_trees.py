@@ -1,35 +1,38 @@
-"""The figures of docs/shrink.md, as Markdown tables.
+"""The figures of docs/measurements/shrink.md, as Markdown tables.
 
-    NIBBLEMI_DATA=FOLDER python tools/bench_trees.py [j48] [defaults] [methods] [scaling]
+    NIBBLEMI_DATA=FOLDER python tools/bench_trees.py [methods] [fresh] [flash] [j48]
 
-j48 needs Debian's weka, and methods needs arm-none-eabi-gcc. The exit status is 1 if a stated bound is missed.
+j48 and fresh need Debian's weka, and flash needs arm-none-eabi-gcc. The exit status is 1 if a stated bound is missed.
 """
 
 import subprocess
 import sys
-import time
+import warnings
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from sklearn.model_selection import cross_validate
+import pandas as pd
+from scipy.io.arff import loadarff
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.tree import DecisionTreeClassifier
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from bench_commands import recording
 from suites import markdown, run_suites
 
 import nibblemi
 from j48 import side_by_side
-from nibblemi import RSFS, C45Classifier, MISelector, ValueSelector
+from nibblemi import C45Classifier
 from nibblemi.evaluation.folds import splits
-from nibblemi.trees.defaults import MIN_AR
-from support import data_path, public_set
+from nibblemi.trees.defaults import METHODS, MIN_AR
+from nibblemi.trees.recipes import LEAF_STEP
+from support import public_set
 
 SETS = ("landsat", "wall_robot", "spambase", "splice", "waveform", "kr_vs_kp")
-SEEDS = range(5)
-ROWS = (25_000, 50_000, 100_000, 200_000, 400_000)
-HARDER = [{"confidence": c, "min_rows": m} for c in (0.25, 0.03, 0.001) for m in (2, 4, 8, 16, 32)]
+SEEDS = range(10)
+FEW_ROWS = 240
+IONOSPHERE = "/usr/share/doc/weka/examples/ionosphere.arff"
 
 
 def j48() -> bool:
@@ -44,25 +47,62 @@ def j48() -> bool:
     return met
 
 
-def defaults() -> bool:
-    def ratios(name: str, seed: int, shuffle: bool) -> tuple[float, float]:
-        result = nibblemi.shrink(*public_set(name), seed=seed, shuffle=shuffle)
+def limited_cart(X, y) -> DecisionTreeClassifier:
+    """scikit-learn's tree, with the smallest leaf limit that keeps MIN_AR of the whole tree's accuracy in folds."""
+    folds, numbers = splits(y), pd.get_dummies(X)
+    needed = MIN_AR * cross_val_score(C45Classifier(), X, y, cv=folds).mean()
+    for limit in sorted({round(2 * LEAF_STEP**step) for step in range(45)}):
+        model = DecisionTreeClassifier(max_leaf_nodes=limit, random_state=0)
+        if cross_val_score(model, numbers, y, cv=folds).mean() >= needed:
+            break
+    return model.fit(numbers, y)
+
+
+def cart_ratios(X, y) -> tuple[float, float]:
+    """MR and AR on the folds of `shrink`, with the limit chosen inside each."""
+    small, whole, numbers = [], [], pd.get_dummies(X)
+    for train, test in splits(y):
+        cart, c45 = limited_cart(X.iloc[train], y[train]), C45Classifier().fit(X.iloc[train], y[train])
+        held_out = numbers.iloc[test][cart.feature_names_in_]
+        small.append([cart.get_n_leaves(), cart.score(held_out, y[test]) * len(test)])
+        whole.append([c45.n_leaves_, c45.score(X.iloc[test], y[test]) * len(test)])
+    leaves, accuracy = np.sum(small, axis=0) / np.sum(whole, axis=0)
+    return 1 - leaves, accuracy
+
+
+def methods() -> bool:
+    def ratios(X, y, **options) -> tuple[float, float]:
+        result = nibblemi.shrink(X, y, **options)
         return result.mr, result.ar
 
-    plain = np.array([[ratios(name, seed, False) for name in SETS] for seed in SEEDS])
-    shuffled = np.array([ratios(name, 0, True) for name in SETS])
-    cells = np.hstack([plain[0], plain.mean(axis=0), shuffled])
-    lines = zip([*SETS, "mean"], [*cells, cells.mean(axis=0)], strict=True)
-    headings = [f"{ratio}{how}" for how in ("", f", {len(SEEDS)} seeds", ", `--shuffle`") for ratio in ("MR", "AR")]
-    markdown(["set", *headings], [[name, *(f"{value:.3f}" for value in values)] for name, values in lines])
-    (mr, ar), lowest = plain.mean(axis=1).min(axis=0), plain[..., 1].min()
-    print(f"Worst of the seeds: mean MR {mr:.3f}, mean AR {ar:.3f}, AR of one set {lowest:.3f}.")
+    ways = {"default": ratios, "default, `--shuffle`": partial(ratios, shuffle=True)}
+    ways |= {f"`{method}`": partial(ratios, method=method) for method in METHODS}
+    ways["scikit-learn"] = cart_ratios
+    results = {way: np.array([measure(*public_set(name)) for name in SETS]) for way, measure in ways.items()}
+    rows = ([way, *(f"{mr:.3f} / {ar:.3f}" for mr, ar in [*cells, cells.mean(0)])] for way, cells in results.items())
+    markdown(["MR / AR", *SETS, "mean"], rows)
+    mr, ar = results["default"].mean(axis=0)
+    return mr >= 0.78 and ar >= MIN_AR
 
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "nibblemi", "shrink", data_path("landsat")], check=True, capture_output=True)
-    seconds = time.perf_counter() - start
-    print(f"nibblemi shrink on landsat: {seconds:.1f} s.\n")
-    return mr >= 0.55 and ar >= 0.96 and lowest >= 0.93 and seconds < 20
+
+def fresh() -> bool:
+    """The AR that `shrink` reports from few rows, against that of its model on the other rows."""
+    ionosphere = pd.DataFrame(loadarff(IONOSPHERE)[0])
+    sets = {"ionosphere": (ionosphere.iloc[:, :-1], ionosphere.iloc[:, -1].str.decode("ascii").to_numpy())}
+    sets |= {name: public_set(name) for name in SETS}
+
+    def ratios(X, y, method: str, seed: int) -> tuple[float, float]:
+        X_few, X_rest, y_few, y_rest = train_test_split(X, y, train_size=FEW_ROWS, stratify=y, random_state=seed)
+        result, whole = nibblemi.shrink(X_few, y_few, method=method), C45Classifier().fit(X_few, y_few)
+        return result.ar, result.model.score(X_rest, y_rest) / whole.score(X_rest, y_rest)
+
+    rows, met = [], True
+    for method in ("auto", "p+vs"):
+        cells = np.array([np.mean([ratios(*data, method, seed) for seed in SEEDS], axis=0) for data in sets.values()])
+        rows.append([f"`{method}`", *(f"{said:.3f} / {got:.3f}" for said, got in [*cells, cells.mean(axis=0)])])
+        met &= np.subtract(*cells.mean(axis=0)) <= 0.01
+    markdown(["AR reported / on fresh rows", *sets, "mean"], rows)
+    return met
 
 
 def flash_bytes(model: C45Classifier) -> int:
@@ -74,73 +114,16 @@ def flash_bytes(model: C45Classifier) -> int:
         return int(subprocess.check_output(["arm-none-eabi-size", "tree.o"], cwd=folder).split()[6])
 
 
-def pruned_harder(X, y) -> C45Classifier:
-    """Chosen by the rule that ValueSelector chooses eps by."""
-    trials = [cross_validate(C45Classifier(**how), X, y, cv=splits(y), return_estimator=True) for how in HARDER]
-    good = [trial for trial in trials if trial["test_score"].mean() >= MIN_AR * trials[0]["test_score"].mean()]
-    smallest = min(good, key=lambda trial: sum(model.n_leaves_ for model in trial["estimator"]))
-    return smallest["estimator"][0].fit(X, y)
-
-
-def small_trees(X, y) -> dict[str, C45Classifier]:
-    """Each is fitted on a frame, and so knows the names of its columns."""
-    by_mrmr = X.loc[:, MISelector(k=10).fit(X, y).get_support()]
-    by_values = ValueSelector().fit_resample(X, y)
-    sample = np.random.default_rng(0).choice(len(y), len(by_values[1]), replace=False)
-    data = {
-        "whole tree": (X, y),
-        "mRMR, k = 10": (by_mrmr, y),
-        "RSFS": (X.loc[:, RSFS().fit(X, y).get_support()], y),
-        "PVS": ValueSelector(method="pvs").fit_resample(X, y),
-        "P+VS": by_values,
-        "mRMR, then P+VS": ValueSelector().fit_resample(by_mrmr, y),
-        "random rows": (X.iloc[sample], y[sample]),
-    }
-    return {name: C45Classifier().fit(*pair) for name, pair in data.items()} | {"pruned harder": pruned_harder(X, y)}
-
-
-def methods() -> bool:
-    results: dict[str, dict[str, list]] = {}
-    for name in SETS:
-        X, y = public_set(name)
-        for train, test in splits(y):
-            for method, model in small_trees(X.iloc[train], y[train]).items():
-                accuracy = model.score(X.iloc[test][model.feature_names_in_], y[test])
-                results.setdefault(method, {}).setdefault(name, []).append(
-                    [accuracy, model.n_leaves_, flash_bytes(model)]
-                )
-    means = {method: np.mean(list(sets.values()), axis=1) for method, sets in results.items()}
-    ratios = {method: (values / means["whole tree"]).mean(axis=0) for method, values in means.items()}
-    markdown(
-        ["method", "mean AR", "mean MR", "flash saved"],
-        [
-            [method, f"{ar:.3f}", f"{1 - leaves:.2f}", f"{1 - flash:.0%}"]
-            for method, (ar, leaves, flash) in ratios.items()
-        ],
+def flash() -> bool:
+    models = [(C45Classifier().fit(X, y), nibblemi.shrink(X, y).model) for X, y in map(public_set, SETS)]
+    rows = (
+        [name, *(f"{model.n_leaves_:,} / {flash_bytes(model):,}" for model in own)]
+        for name, own in zip(("whole tree", "default"), zip(*models, strict=True), strict=True)
     )
-    markdown(
-        ["accuracy / leaves / bytes", *SETS],
-        [[method, *(f"{a:.3f} / {n:.0f} / {size:,.0f}" for a, n, size in values)] for method, values in means.items()],
-    )
-    return True
-
-
-def scaling() -> bool:
-    all_X, all_y = recording(ROWS[-1], 120)
-
-    def line(rows: int) -> list[str]:
-        X, y = all_X[:rows], all_y[:rows]
-        times = []
-        for work in (C45Classifier().fit, ValueSelector(n_jobs=-1).fit_resample, partial(nibblemi.shrink, n_jobs=-1)):
-            start = time.perf_counter()
-            work(X, y)
-            times.append(f"{time.perf_counter() - start:.2f}")
-        return [f"{rows:,}", *times]
-
-    headings = ["rows", "`C45Classifier.fit`", "`ValueSelector.fit_resample`", "`shrink`"]
-    markdown(headings, map(line, ROWS))
+    markdown(["leaves / bytes", *SETS], rows)
     return True
 
 
 if __name__ == "__main__":
-    run_suites(__doc__, j48, defaults, methods, scaling)
+    warnings.simplefilter("ignore", nibblemi.NibblemiWarning)
+    run_suites(__doc__, methods, fresh, flash, j48)

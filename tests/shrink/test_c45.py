@@ -17,6 +17,7 @@ def table(*counted):
     return frame.iloc[:, :-1], frame.iloc[:, -1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "missing"), [("wall_robot", 0), ("splice", 0.2), ("landsat", 0.2)])
 def test_close_to_j48(name, missing):
     need("weka")
@@ -69,11 +70,11 @@ def test_bad_input():
             C45Classifier().fit(X, y)
     with pytest.raises(DataError, match="Thin its columns"):
         C45Classifier().fit(sparse.csr_array((600, 10**6)), X[:, 0] % 2)
-    for parameters in ({"confidence": 0.9}, {"min_rows": 0}, {"bins": 1}, {"binning": "best"}):
+    for parameters in ({"confidence": 0.9}, {"min_rows": 0}, {"bins": 1}, {"binning": "best"}, {"max_leaves": 0}):
         with pytest.raises(OptionError, match=next(iter(parameters))):
             C45Classifier(**parameters).fit(X, X[:, 0] % 2)
 
 
-@parametrize_with_checks([C45Classifier()])
+@parametrize_with_checks([C45Classifier(), C45Classifier(binary=True, bins=64, max_leaves=20)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -12,6 +12,8 @@ import nibblemi
 from nibblemi import C45Classifier, DataError
 from support import STRICT, data_path, need, public_set, run
 
+pytestmark = pytest.mark.slow
+
 
 def on_chip(folder, rows, body="model_gather(row, samples);", cpu="stm32f405"):
     """What model_predict and model_predict_complete, of folder/model.h, say of each row."""
@@ -40,10 +42,11 @@ def with_gaps(rows):
     return np.where(np.random.default_rng(0).random(rows.shape) < share, np.nan, rows).astype(np.float32)
 
 
-def test_the_commands_header_predicts_as_python_does(tmp_path):
+@pytest.mark.parametrize(("option", "value"), [("eps", 3), ("method", "binary")])
+def test_the_commands_header_predicts_as_python_does(tmp_path, option, value):
     X, y = public_set("wall_robot")
-    run("shrink", data_path("wall_robot"), "--eps", 3, "-o", tmp_path / "model.h")
-    model = nibblemi.shrink(X, y, eps=3).model
+    run("shrink", data_path("wall_robot"), f"--{option}", value, "-o", tmp_path / "model.h")
+    model = nibblemi.shrink(X, y, **{option: value}).model
     rng = np.random.default_rng(0)
     edges = np.column_stack([rng.choice(own, 300) for own in model.bins_.quantiser.edges]).astype(np.float32)
     odd = rng.choice([0.0, -0.0, np.inf, -np.inf, -np.nan, 1e-45], (50, X.shape[1])).astype(np.float32)
@@ -57,18 +60,20 @@ def test_the_commands_header_predicts_as_python_does(tmp_path):
 
 @pytest.mark.parametrize("cpu", ["stm32f405", "avr"])
 @pytest.mark.parametrize("samples", ["int16", "float32"])
-def test_negative_samples_and_gaps(tmp_path, samples, cpu):
+@pytest.mark.parametrize("shape", [{"bins": 4}, {"bins": 200, "binary": True}])
+def test_negative_samples_and_gaps(tmp_path, samples, cpu, shape):
     X = np.random.default_rng(0).integers(-50, 50, (900, 3))
-    model = C45Classifier(bins=4).fit(X, (X > 0).sum(axis=1))
+    model = C45Classifier(**shape).fit(X, (X > 0).sum(axis=1))
     (tmp_path / "model.h").write_text(model.to_c(samples=samples))
     rows = with_gaps(X[:200])
     sent = np.nan_to_num(rows, nan=-32768).astype(np.int16) if samples == "int16" else rows
     assert np.array_equal(on_chip(tmp_path, sent, cpu=cpu)[0], model.predict(rows))
 
 
-def test_text_columns_are_given_by_number(tmp_path):
+@pytest.mark.parametrize("binary", [False, True])
+def test_text_columns_are_given_by_number(tmp_path, binary):
     X, y = public_set("splice")
-    model = C45Classifier().fit(X, y)
+    model = C45Classifier(binary=binary).fit(X, y)
     (tmp_path / "model.h").write_text(model.to_c())
     numbers = np.column_stack([pd.factorize(X[name], sort=True)[0] for name in X]).astype(np.float32)
     assert np.array_equal(model.classes_[on_chip(tmp_path, numbers[::4].copy())[0]], model.predict(X[::4]))
@@ -101,11 +106,12 @@ def test_from_raw_samples_through_windows(tmp_path, choice):
 
 @pytest.mark.parametrize("compiler", [["gcc", "-std=c99"], ["clang++", "-xc++"]])
 @pytest.mark.parametrize("samples", ["int16", "float32"])
-def test_names_stay_text_and_the_header_is_clean(tmp_path, compiler, samples):
+@pytest.mark.parametrize("binary", [False, True])
+def test_names_stay_text_and_the_header_is_clean(tmp_path, compiler, samples, binary):
     need(compiler[0])
     nasty = ['*/ #error "x" /*', "a\n#error\\", "??/", "é\x00"]
     X = pd.DataFrame({nasty[0]: nasty * 10})
-    (tmp_path / "model.h").write_text(C45Classifier().fit(X, nasty * 10).to_c(samples=samples))
+    (tmp_path / "model.h").write_text(C45Classifier(binary=binary).fit(X, nasty * 10).to_c(samples=samples))
     (tmp_path / "main.c").write_text('#include "model.h"\nint main(void) { return !model_class_name(0); }\n')
     subprocess.run([*compiler, *STRICT, "-fsyntax-only", tmp_path / "main.c"], check=True)
 

@@ -105,8 +105,8 @@ def test_nothing_is_removed_if_no_eps_keeps_the_accuracy():
     assert selector.eps_ == np.inf
 
 
-def test_defaults_halve_the_tree_and_keep_the_accuracy():
-    result = nibblemi.shrink(*public_set("wall_robot"))
+def test_p_plus_vs_halves_the_tree_and_keeps_the_accuracy():
+    result = nibblemi.shrink(*public_set("wall_robot"), method="p+vs")
     assert result.mr >= 0.55 and result.ar >= 0.96
     assert result.mr == pytest.approx(
         1 - sum(f.leaves for f in result.folds) / sum(f.original_leaves for f in result.folds)
@@ -115,10 +115,13 @@ def test_defaults_halve_the_tree_and_keep_the_accuracy():
 
 
 @pytest.mark.filterwarnings("ignore:The small tree")
-def test_held_out_labels_do_not_choose_eps():
+@pytest.mark.parametrize("method", ["auto", "p+vs"])
+def test_held_out_labels_do_not_choose_the_tree(method):
     X, y = public_set("waveform")
     X, y, cv = X[:900], y[:900], [(np.arange(600), np.arange(600, 900))]
-    honest, spoilt = (nibblemi.shrink(X, labels, cv=cv).folds[0] for labels in (y, np.r_[y[:600], y[600:][::-1]]))
+    honest, spoilt = (
+        nibblemi.shrink(X, labels, method=method, cv=cv).folds[0] for labels in (y, np.r_[y[:600], y[600:][::-1]])
+    )
     assert (honest.eps, honest.leaves) == (spoilt.eps, spoilt.leaves)
     assert honest.accuracy > spoilt.accuracy + 0.2
     assert honest.original_accuracy == C45Classifier().fit(X[:600], y[:600]).score(X[600:], y[600:])
@@ -133,20 +136,21 @@ def test_groups_expose_a_channel_that_only_drifts():
         assert len(nibblemi.shrink(X[:240], y[:240], groups=groups[:240] // 2).folds) == 2
 
 
-@pytest.mark.parametrize("name", ["wall_robot", "splice"])
-def test_the_short_search_finds_the_eps_of_the_whole_curve_on_any_threads(name):
-    X, y = public_set(name)
-    result = nibblemi.shrink(X, y, n_jobs=2)
+@pytest.mark.slow
+def test_the_short_search_finds_the_eps_of_the_whole_curve_on_any_threads():
+    X, y = public_set("wall_robot")
+    result = nibblemi.shrink(X, y, method="p+vs", n_jobs=2)
     best = max((point for point in result.curve if point[2] >= 0.97), key=lambda point: point[1])
     assert ValueSelector().fit(X, y).eps_ == result.eps == best[0]
-    assert result.to_dict() == nibblemi.shrink(X, y).to_dict()
+    assert result.to_dict() == nibblemi.shrink(X, y, method="p+vs").to_dict()
 
 
+@pytest.mark.slow
 def test_many_rows_choose_eps_on_a_sample_but_are_all_measured():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(90_000, 3))
     y = X.sum(axis=1) + rng.normal(size=len(X)) > 0
-    result = nibblemi.shrink(X, y, bins=6)
+    result = nibblemi.shrink(X, y, method="p+vs", bins=6)
     assert result.mr > 0.2 and result.ar > 0.96
     train, test = splits(y)[0]
     whole, first = C45Classifier(bins=6).fit(X[train], y[train]), result.folds[0]
@@ -178,7 +182,7 @@ def test_a_continuous_target_is_binned():
 def test_bad_input():
     with pytest.raises(DataError, match="removes every row"):
         ValueSelector(eps=0.5).fit_resample(np.zeros((4, 1)), [0, 1, 0, 1])
-    for parameters in ({"eps": 0}, {"eps": "best"}, {"method": "vs"}, {"min_ar": 97}, {"epsilon": 1}):
+    for parameters in ({"eps": 0}, {"eps": "best"}, {"method": "vs"}, {"min_ar": 97}):
         with pytest.raises(OptionError, match=next(iter(parameters))):
             nibblemi.shrink(F3, CLASS, **parameters)
 

@@ -1,139 +1,33 @@
+/* Grows a tree from the root down, and undoes each test that corrects no training error. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "logs.h"
-#include "tree.h"
-
-/* Sums of fractional weights that should be equal differ by less than this. */
-#define ROUNDING 1e-6
-/* A gain, in nats a row, or a count of errors, that is this near another is as good. */
-#define NEGLIGIBLE 1e-3
-#define UNROLLED 8
-
-typedef struct {
-    double gain, ratio; /* gain is negative if the test is not allowed */
-} merit;
-
-/* A line is the weight of the cases in each cell. A feature's cells are the unknown, then each level. */
-typedef struct {
-    size_t *offsets; /* per feature, into a line */
-    size_t width;    /* of a line */
-    double *lines;   /* one for each class */
-    double *sums;    /* a line for all classes together */
-    double *by_cell; /* a line of x log x of the sums */
-    double *by_both; /* a line of x log x, added over the classes */
-    double *known;   /* per feature: the weight with a known value, of one class or of all */
-    double *by_class, *by_known; /* per feature: x log x of `known` added over the classes, and of all together */
-    merit *merits;
-} workspace;
+#include "splits.h"
 
 /* What the children of one test have in common. */
 typedef struct {
-    workspace *w;
+    multiway_workspace *multiway; /* NULL for a binary tree */
+    double *binary_lines;         /* NULL for a multiway tree */
     int depth;
-    double *unknown_lines; /* of the test's unknown cases; made when a child first needs them */
+    double *unknown_lines; /* see multiway_test */
 } siblings;
 
+static bool reserve(tree *t, size_t capacity) {
+    if (capacity >= INT32_MAX) return false;
+    tree_node *nodes = realloc(t->nodes, capacity * sizeof *nodes);
+    if (!nodes) return false;
+    t->nodes = nodes;
+    double *counts = realloc(t->counts, capacity * t->data.classes * sizeof *counts);
+    if (!counts) return false;
+    t->counts = counts;
+    t->capacity = capacity;
+    return true;
+}
+
 static bool add_nodes(tree *t, size_t count) {
-    if (t->size + count > t->capacity) {
-        t->capacity = 2 * (t->size + count);
-        tree_node *nodes = t->capacity < INT32_MAX ? realloc(t->nodes, t->capacity * sizeof *nodes) : NULL;
-        if (nodes) t->nodes = nodes;
-        double *counts = nodes ? realloc(t->counts, t->capacity * t->data.classes * sizeof *counts) : NULL;
-        if (counts) t->counts = counts;
-        else t->out_of_memory = true;
-    }
+    if (t->size + count > t->capacity && !reserve(t, 2 * (t->size + count))) t->out_of_memory = true;
+    if (t->out_of_memory) return false;
     t->size += count;
-    return !t->out_of_memory;
-}
-
-static void add_cases(const tree *t, const workspace *w, double *lines, const tree_case *cases, size_t count) {
-    size_t features = t->data.features;
-    const size_t *offsets = w->offsets;
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *codes = t->data.codes + cases[i].row * features;
-        double *line = lines + cases[i].label * w->width, weight = cases[i].weight;
-        size_t feature = 0;
-        /* TREE_UNKNOWN wraps round to 0. A loop of fixed length is unrolled. */
-        for (; feature + UNROLLED <= features; feature += UNROLLED)
-            for (size_t j = 0; j < UNROLLED; j++)
-                line[offsets[feature + j] + (uint8_t)(codes[feature + j] + 1)] += weight;
-        for (; feature < features; feature++) line[offsets[feature] + (uint8_t)(codes[feature] + 1)] += weight;
-    }
-}
-
-/* Fills the lines of the classes present. Every child of a test gets the same unknown cases, at its own share, so
- * they are tabulated once for all, unless they are so few that copying the lines would take longer. */
-static void tabulate(const tree *t, siblings *family, tree_arrivals in, const double *counts) {
-    const workspace *w = family->w;
-    size_t cells = t->data.classes * w->width;
-    if (!family->unknown_lines && 8 * in.shared * t->data.features > cells) {
-        family->unknown_lines = calloc(cells, sizeof *w->lines);
-        if (family->unknown_lines) add_cases(t, w, family->unknown_lines, in.unknown, in.shared);
-    }
-    const double *unknown = family->unknown_lines;
-    for (size_t label = 0; label < t->data.classes; label++) {
-        if (counts[label] <= 0) continue;
-        double *line = w->lines + label * w->width;
-        if (!unknown) memset(line, 0, w->width * sizeof *line);
-        else
-            for (size_t cell = 0; cell < w->width; cell++) line[cell] = in.share * unknown[label * w->width + cell];
-    }
-    add_cases(t, w, w->lines, in.cases, in.count - (unknown ? in.shared : 0));
-}
-
-static void add_known(const tree *t, const workspace *w, double *totals, const double *line, double rows) {
-    for (size_t feature = 0; feature < t->data.features; feature++)
-        w->known[feature] = rows - line[w->offsets[feature]];
-    add_x_log_x(totals, w->known, t->data.features);
-}
-
-/* From the lines, all the terms that `judge` needs. */
-static void take_logs(const tree *t, const workspace *w, const double *counts, double rows) {
-    memset(w->sums, 0, (size_t)(w->known - w->sums) * sizeof *w->sums);
-    for (size_t label = 0; label < t->data.classes; label++) {
-        if (counts[label] <= 0) continue;
-        const double *line = w->lines + label * w->width;
-        for (size_t cell = 0; cell < w->width; cell++) w->sums[cell] += line[cell];
-        add_x_log_x(w->by_both, line, w->width);
-        add_known(t, w, w->by_class, line, counts[label]);
-    }
-    add_x_log_x(w->by_cell, w->sums, w->width);
-    add_known(t, w, w->by_known, w->sums, rows);
-}
-
-/* Gain is measured on the known rows and scaled by their share; the unknown rows count as a branch of the split. */
-static merit judge(const tree *t, const workspace *w, size_t feature, double rows, double by_rows) {
-    size_t unknown = w->offsets[feature], large = 0;
-    double by_level = 0, by_both = 0;
-    for (size_t cell = unknown + 1; cell <= unknown + t->data.levels[feature]; cell++) {
-        large += w->sums[cell] >= t->min_rows - ROUNDING;
-        by_level += w->by_cell[cell];
-        by_both += w->by_both[cell];
-    }
-    if (large < 2) return (merit){-1, 0};
-    double gain = w->by_known[feature] - w->by_class[feature] - by_level + by_both;
-    if (gain < ROUNDING) return (merit){0, 0};
-    return (merit){gain / rows, gain / (by_rows - by_level - w->by_cell[unknown])};
-}
-
-/* The highest gain ratio among tests of at least average gain. */
-static int32_t best_test(const tree *t, const workspace *w, double rows) {
-    double gains = 0, allowed = 0, best_ratio = 0, by_rows = 0;
-    add_x_log_x(&by_rows, &rows, 1);
-    int32_t best = TREE_LEAF;
-    for (size_t feature = 0; feature < t->data.features; feature++) {
-        merit m = w->merits[feature] = judge(t, w, feature, rows, by_rows);
-        if (m.gain >= 0) gains += m.gain, allowed++;
-    }
-    for (size_t feature = 0; feature < t->data.features; feature++) {
-        merit m = w->merits[feature];
-        if (m.ratio > best_ratio * (1 + ROUNDING) && m.gain >= gains / allowed - NEGLIGIBLE) {
-            best = (int32_t)feature;
-            best_ratio = m.ratio;
-        }
-    }
-    return best;
+    return true;
 }
 
 /* Returns the subtree's errors on its training rows. */
@@ -141,46 +35,32 @@ static double grow(tree *t, int32_t node, tree_arrivals in, void *context) {
     siblings *family = context;
     double *counts = t->counts + (size_t)node * t->data.classes;
     tree_tally tally = tree_count(t, in, counts);
-    t->nodes[node] = (tree_node){TREE_LEAF, 0};
-    if (tally.errors < NEGLIGIBLE || tally.rows < 2 * t->min_rows - ROUNDING || family->depth == TREE_MAX_DEPTH)
-        return tally.errors;
+    t->nodes[node] = (tree_node){.feature = TREE_LEAF};
+    bool too_few_rows = tally.rows < 2 * t->min_rows - ROUNDING;
+    if (tally.errors < NEGLIGIBLE || too_few_rows || family->depth == TREE_MAX_DEPTH) return tally.errors;
 
-    tabulate(t, family, in, counts);
-    take_logs(t, family->w, counts, tally.rows);
-    int32_t feature = best_test(t, family->w, tally.rows);
-    size_t first = t->size;
-    if (feature == TREE_LEAF || !add_nodes(t, t->data.levels[feature])) return tally.errors;
-    t->nodes[node] = (tree_node){feature, (int32_t)first};
-    siblings children = {family->w, family->depth + 1, NULL};
+    tree_node test = t->data.binary
+                         ? binary_test(t, family->binary_lines, in, counts, family->depth)
+                         : multiway_test(t, family->multiway, in, counts, tally.rows, &family->unknown_lines);
+    test.first = (int32_t)t->size;
+    if (test.feature == TREE_LEAF || !add_nodes(t, tree_branches(&t->data, test.feature))) return tally.errors;
+    t->nodes[node] = test;
+    siblings children = {family->multiway, family->binary_lines, family->depth + 1, NULL};
     double errors = tree_descend(t, node, in, grow, &children);
     free(children.unknown_lines);
     if (errors < tally.errors - NEGLIGIBLE) return errors;
 
     t->nodes[node].feature = TREE_LEAF;
-    t->size = first;
+    t->size = (size_t)test.first;
     return tally.errors;
 }
 
 void tree_grow(tree *t, tree_case *cases, size_t count) {
-    workspace w = {0};
-    w.offsets = malloc(t->data.features * sizeof *w.offsets);
-    w.merits = malloc(t->data.features * sizeof *w.merits);
-    for (size_t feature = 0; w.offsets && feature < t->data.features; feature++) {
-        w.offsets[feature] = w.width;
-        w.width += t->data.levels[feature] + 1u;
-    }
-    w.lines = malloc(((t->data.classes + 3) * w.width + 3 * t->data.features) * sizeof *w.lines);
-    if (w.offsets && w.merits && w.lines && add_nodes(t, 1)) {
-        /* take_logs clears everything from `sums` up to `known` at once. */
-        w.sums = w.lines + t->data.classes * w.width;
-        w.by_cell = w.sums + w.width;
-        w.by_both = w.by_cell + w.width;
-        w.by_class = w.by_both + w.width;
-        w.by_known = w.by_class + t->data.features;
-        w.known = w.by_known + t->data.features;
-        grow(t, 0, (tree_arrivals){.cases = cases, .count = count}, &(siblings){.w = &w});
-    } else t->out_of_memory = true;
-    free(w.offsets);
-    free(w.merits);
-    free(w.lines);
+    siblings root = {0};
+    if (t->data.binary) root.binary_lines = calloc(t->data.classes * BINARY_LINE, sizeof *root.binary_lines);
+    else root.multiway = multiway_new(&t->data);
+    if (!root.binary_lines && !root.multiway) t->out_of_memory = true;
+    if (add_nodes(t, 1)) grow(t, 0, (tree_arrivals){.cases = cases, .count = count}, &root);
+    free(root.binary_lines);
+    multiway_free(root.multiway);
 }

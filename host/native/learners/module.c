@@ -47,8 +47,8 @@ static PyObject *vote(PyObject *module, PyObject *arguments) {
     Py_RETURN_NONE;
 }
 
-static tree_data data_of(const Py_buffer *codes, const Py_buffer *levels, Py_ssize_t classes) {
-    return (tree_data){codes->buf, levels->buf, codes->len / levels->len, levels->len, classes};
+static tree_data data_of(const Py_buffer *codes, const Py_buffer *levels, Py_ssize_t classes, bool binary) {
+    return (tree_data){codes->buf, levels->buf, codes->len / levels->len, levels->len, classes, binary};
 }
 
 static void fit(tree *t, const uint8_t *labels) {
@@ -66,21 +66,25 @@ static void fit(tree *t, const uint8_t *labels) {
     free(cases);
 }
 
+/* The tree is binary unless `columns` and `ordered` are empty. */
 static PyObject *grow_tree(PyObject *module, PyObject *arguments) {
-    enum { CODES, LEVELS, LABELS, BUFFERS };
+    enum { CODES, LEVELS, LABELS, COLUMNS, ORDERED, BUFFERS };
     Py_buffer b[BUFFERS];
     Py_ssize_t classes;
     tree t = {0};
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "y*y*y*nddd", b + CODES, b + LEVELS, b + LABELS, &classes, &t.min_rows,
-                          &t.confidence, &t.deviate))
+    if (!PyArg_ParseTuple(arguments, "y*y*y*y*y*nddd", b + CODES, b + LEVELS, b + LABELS, b + COLUMNS, b + ORDERED,
+                          &classes, &t.min_rows, &t.confidence, &t.deviate))
         return NULL;
-    t.data = data_of(b + CODES, b + LEVELS, classes);
+    t.data = data_of(b + CODES, b + LEVELS, classes, b[ORDERED].len > 0);
+    t.columns = b[COLUMNS].buf;
+    t.ordered = b[ORDERED].buf;
     Py_BEGIN_ALLOW_THREADS
     fit(&t, b[LABELS].buf);
     Py_END_ALLOW_THREADS
     release(b, BUFFERS);
-    Py_ssize_t node_bytes = t.size * sizeof *t.nodes, count_bytes = t.size * classes * sizeof *t.counts;
+    Py_ssize_t node_bytes = t.size * sizeof *t.nodes;
+    Py_ssize_t count_bytes = t.size * classes * sizeof *t.counts;
     PyObject *result =
         t.out_of_memory ? PyErr_NoMemory() : Py_BuildValue("y#y#", t.nodes, node_bytes, t.counts, count_bytes);
     free(t.nodes);
@@ -88,15 +92,16 @@ static PyObject *grow_tree(PyObject *module, PyObject *arguments) {
     return result;
 }
 
+/* The tree is binary unless `ranges` is empty. */
 static PyObject *tree_votes(PyObject *module, PyObject *arguments) {
-    enum { CODES, LEVELS, FEATURE, FIRST, SHARE, VOTES, TOTALS, BUFFERS };
+    enum { CODES, LEVELS, FEATURE, FIRST, RANGES, SHARE, VOTES, TOTALS, BUFFERS };
     Py_buffer b[BUFFERS];
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "y*y*y*y*y*y*w*", b + CODES, b + LEVELS, b + FEATURE, b + FIRST, b + SHARE,
-                          b + VOTES, b + TOTALS))
+    if (!PyArg_ParseTuple(arguments, "y*y*y*y*y*y*y*w*", b + CODES, b + LEVELS, b + FEATURE, b + FIRST, b + RANGES,
+                          b + SHARE, b + VOTES, b + TOTALS))
         return NULL;
-    tree_data data = data_of(b + CODES, b + LEVELS, b[VOTES].len / b[SHARE].len);
-    fitted_tree t = {b[FEATURE].buf, b[FIRST].buf, b[SHARE].buf, b[VOTES].buf};
+    tree_data data = data_of(b + CODES, b + LEVELS, b[VOTES].len / b[SHARE].len, b[RANGES].len > 0);
+    fitted_tree t = {b[FEATURE].buf, b[FIRST].buf, b[RANGES].buf, b[SHARE].buf, b[VOTES].buf};
     Py_BEGIN_ALLOW_THREADS
     tree_predict(&t, &data, b[TOTALS].buf);
     Py_END_ALLOW_THREADS

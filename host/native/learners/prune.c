@@ -31,10 +31,14 @@ static double estimate(tree *t, int32_t node, tree_arrivals in, void *scratch_co
 static int32_t largest_child(const tree *t, tree_node test) {
     int32_t largest = test.first;
     double most = 0;
-    for (int32_t child = test.first; child < test.first + t->data.levels[test.feature]; child++) {
+    int32_t end = test.first + (int32_t)tree_branches(&t->data, test.feature);
+    for (int32_t child = test.first; child < end; child++) {
         double rows = 0;
         for (size_t label = 0; label < t->data.classes; label++) rows += t->counts[child * t->data.classes + label];
-        if (rows > most) largest = child, most = rows;
+        if (rows > most) {
+            largest = child;
+            most = rows;
+        }
     }
     return largest;
 }

@@ -39,8 +39,10 @@ class Bins:
         codes[codes == levels] = UNKNOWN
         return codes
 
-    def device_edges(self, feature: int, dtype: str) -> NDArray:
-        """Of one feature, since those that a tree never tests need not fit the type."""
-        edges = self.quantiser.numbered.edges[feature]
-        alone = Quantiser(self.levels[[feature]], np.array([False]), [None], edges, np.array([0, len(edges)]))
+    def device_edges(self, feature: int, wanted: NDArray[np.intp], dtype: str) -> NDArray:
+        """Some edges of one feature, since those that a tree never tests need not fit the type."""
+        edges = self.quantiser.numbered.edges[feature][wanted]
+        alone = Quantiser(
+            np.array([len(edges) + 1], np.uint8), np.array([False]), [None], edges, np.array([0, len(edges)])
+        )
         return alone.device_edges(dtype)

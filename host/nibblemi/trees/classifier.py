@@ -10,29 +10,33 @@ from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..errors import DataError
+from ..errors import DataError, OptionError
 from ..evaluation.fitting import checked_table, feature_names, require_labels, supervised_tags
 from ..options import MAX_LEVELS, Options
 from ..quantiser.columns import Table
-from ..support.checks import require_positive
+from ..support.checks import require_count, require_positive
 from ..traits import RAW_SAMPLE_TYPES
 from .bins import Bins, Codes
 from .defaults import BINNING, BINS, CONFIDENCE, MIN_ROWS
+from .growing import grow
 from .header import check_samples, first_fault, header
-from .tree import Tree, grow
+from .tree import Tree
 
 if TYPE_CHECKING:
     from ..data import Windowing
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
-    """A decision tree with a branch for each bin, chosen by gain ratio, that spreads a missing value over all branches.
+    """A C4.5 decision tree on binned columns. A missing value is spread over all the branches of its test.
 
     Parameters
     ----------
     bins, binning : how numeric columns are cut. A column with no more than `bins` distinct values is left as it is.
+    binary : whether a test has two branches: a threshold at one of the bins' edges, or one category against the rest.
+        Give it many bins. Otherwise a test has a branch for each bin.
     min_rows : the rows that at least two branches of a test must each receive.
     confidence : of error-based pruning, up to 0.5. Smaller prunes harder, and None not at all.
+    max_leaves : the tree is then pruned to at most this many leaves, by cost-complexity pruning.
 
     Attributes
     ----------
@@ -47,43 +51,66 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     ['low', 'high']
     """
 
+    # For pickles that lack them.
+    binary = False
+    max_leaves: int | None = None
+
     def __init__(
         self,
         *,
         bins: int = BINS,
         binning: str = BINNING,
+        binary: bool = False,
         min_rows: float = MIN_ROWS,
         confidence: float | None = CONFIDENCE,
+        max_leaves: int | None = None,
     ) -> None:
         self.bins = bins
         self.binning = binning
+        self.binary = binary
         self.min_rows = min_rows
         self.confidence = confidence
+        self.max_leaves = max_leaves
 
     def fit(self, X: Any, y: Any) -> "C45Classifier":
+        """`X` may hold text and missing values."""
         options = Options(bins=self.bins, binning=self.binning)
         require_positive("min_rows", self.min_rows)
         if self.confidence is not None:
             require_positive("confidence", self.confidence, 0.5)
+        if self.max_leaves is not None:
+            require_count("max_leaves", self.max_leaves)
+        if self.binary not in (True, False):
+            raise OptionError(f"binary must be True or False, not {self.binary!r}.")
         table = checked_table(self, X, fitting=True)
         classes, labels = class_labels(self, y, table.rows)
         bins = Bins.fit(table, labels, options.bins, options.binning)
-        tree = grow(bins.codes(table), bins.levels, labels, len(classes), self.min_rows, self.confidence)
-        return self._adopt(table, range(table.width), classes, bins, tree)
+        grown = grow(
+            bins.codes(table),
+            bins,
+            labels,
+            len(classes),
+            binary=self.binary,
+            min_rows=self.min_rows,
+            confidence=self.confidence,
+        )
+        return self._adopt(table, range(table.width), classes, bins, grown.tree(self.max_leaves))
 
     def _adopt(self, table: Table, columns: Sequence[int], classes: NDArray, bins: Bins, tree: Tree) -> "C45Classifier":
         """The bins and the tree number their features among `columns` of the table."""
         self.columns_, self.classes_, self.bins_, self.tree_ = np.array(columns), classes, bins, tree
         self.n_leaves_, self.used_features_ = tree.leaves, self.columns_[tree.tested]
-        edges = {columns[feature]: bins.quantiser.edges[feature] for feature in tree.tested}
+        edges = {columns[j]: bins.quantiser.numbered.edges[j][tree.edges_used(j)] for j in tree.tested}
         self._sample_faults = {samples: first_fault(table, edges, samples) for samples in RAW_SAMPLE_TYPES}
         return self
 
     def predict(self, X: Any) -> NDArray:
+        """The class of each row."""
         codes = self._codes(X)
         return self.classes_[self.tree_.predict(codes)]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Rows by `classes_`: the shares of the classes among the training rows of each row's leaves."""
         codes = self._codes(X)
         totals = self.tree_.totals(codes)
         return totals / totals.sum(axis=1, keepdims=True)

@@ -51,7 +51,7 @@ def header(
 ) -> str:
     """`columns` says where each of the tree's features is among all the columns, which have these `names`."""
     used, is_test = tree.tested.tolist(), tree.feature != LEAF
-    edges = [_order(bins.device_edges(feature, samples)) for feature in used]
+    edges = [_order(bins.device_edges(feature, tree.edges_used(feature), samples)) for feature in used]
     window_source = None
     if window and used:
         from ..data import window_c
@@ -73,9 +73,19 @@ def header(
         nodes=np.where(is_test, len(classes) + np.cumsum(is_test) - 1, tree.votes.argmax(axis=1)).tolist(),
         tested=np.searchsorted(used, tree.feature[is_test]).tolist(),
         first=tree.first[is_test].tolist(),
+        ranges=_ranges(tree),
         share_bits=SHARE_BITS,
         window_source=window_source,
     )
+
+
+def _ranges(tree: Tree) -> list[int] | None:
+    """Each binary test's lowest and highest bin. The header holds only the edges in use, so its bins are wider."""
+    if tree.ranges is None:
+        return None
+    edges = {feature: tree.edges_used(feature) for feature in tree.tested}
+    tests = np.flatnonzero(tree.feature != LEAF)
+    return [int(end) for node in tests for end in np.searchsorted(edges[tree.feature[node]], tree.ranges[node])]
 
 
 def _order(edges: NDArray) -> list[int]:

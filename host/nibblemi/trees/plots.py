@@ -1,8 +1,12 @@
-"""MR, AR and their harmonic mean against eps."""
+"""What each setting of each method keeps and removes."""
+
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from .defaults import METHODS
 from .trials import harmonic_mean
 
 
@@ -20,6 +24,21 @@ def against_eps(curve: list[tuple[float, float, float]], used: float) -> Figure:
     axes.set_xticks(ticks, map(str, ticks))
     axes.minorticks_off()
     axes.set_ylim(bottom=min(0, *mr) - 0.02)
+    axes.grid(alpha=0.3)
+    figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize="small")
+    return figure
+
+
+def against_leaves(points: list[tuple[str, float, float]], leaves: int) -> Figure:
+    """`points` are (method, leaves, AR), and `leaves` are those of the model."""
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for method, own in groupby(points, key=itemgetter(0)):
+        _, sizes, ratios = zip(*own, strict=True)
+        axes.plot(sizes, ratios, "o-", markersize=4, label=METHODS[method].phrase)
+    axes.axvline(leaves, color="black", linewidth=1, linestyle=":", label=f"the model: {leaves:,}")
+    axes.set(xscale="log", xlabel="leaves", ylabel="AR: accuracy kept, on held-out rows")
+    axes.xaxis.set_major_formatter("{x:,g}")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize="small")
     return figure

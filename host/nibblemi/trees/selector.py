@@ -9,15 +9,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
 from .._learners import UNKNOWN
-from ..errors import DataError
+from ..errors import DataError, OptionError
 from ..evaluation.fitting import checked_table, seed_of, supervised_tags
 from ..evaluation.folds import splits
 from ..options import DEFAULT_FOLDS
 from ..quantiser.columns import Table
+from ..support.checks import require_choice
 from ..support.progress import task
+from .bins import Bins
 from .classifier import class_labels
-from .defaults import BINNING, BINS, METHODS, METRICS, MIN_AR
-from .trials import Settings, Training, Trials, thinned
+from .defaults import BINNING, BINS, METRICS, MIN_AR, VALUE_METHODS
+from .recipes import Settings, draw_selection
+from .trials import Trials, thinned, workers_for
 
 
 class ValueSelector(BaseEstimator):
@@ -50,7 +53,7 @@ class ValueSelector(BaseEstimator):
     def __init__(
         self,
         *,
-        method: str = METHODS[0],
+        method: str = VALUE_METHODS[0],
         metric: str = METRICS[0],
         eps: float | str = "auto",
         min_ar: float = MIN_AR,
@@ -94,11 +97,14 @@ class ValueSelector(BaseEstimator):
         return frame.mask(removed), labels
 
     def _settings(self) -> Settings:
+        require_choice("method", self.method, VALUE_METHODS)
         seed = seed_of(self.random_state)
-        return Settings(self.method, self.metric, self.eps, self.min_ar, self.bins, self.binning, seed, self.n_jobs)
+        return Settings((self.method,), self.metric, self.eps, self.min_ar, self.bins, self.binning, seed, self.n_jobs)
 
     def _select(self, X: Any, y: Any, groups: Any) -> tuple[Table, NDArray[np.bool_]]:
         settings = self._settings()
+        if not settings.automatic and (self.shuffle or self.cv != DEFAULT_FOLDS or groups is not None):
+            raise OptionError("cv, shuffle and groups make the folds that choose eps, so they need eps='auto'.")
         table = checked_table(self, X, fitting=True)
         if table.sparse:
             raise DataError("ValueSelector cannot leave gaps in a sparse matrix: pass it dense, or use shrink().")
@@ -109,10 +115,11 @@ class ValueSelector(BaseEstimator):
         largest = int(np.bincount(labels).max())
         if settings.automatic and largest > 1:
             cv = min(int(self.cv), largest) if isinstance(self.cv, Integral) else self.cv
-            folds = thinned(splits(labels, cv, groups, self.shuffle, settings.seed), labels, settings.seed)
-            with task("Choosing eps", len(settings.grid)) as advance, settings.workers(table) as workers:
-                self.eps_ = Trials(table, labels, len(classes), folds, settings, workers).best_eps(advance)
-        selection = Training(table, labels, len(classes), settings).selection
+            folds = thinned(splits(labels, cv, groups, self.shuffle, settings.seed), labels, settings)
+            with task("Choosing eps"), workers_for(table, settings) as workers:
+                self.eps_ = Trials(table, labels, len(classes), folds, settings, workers).best().eps
+        bins = Bins.fit(table, labels, settings.bins, settings.binning)
+        selection = draw_selection(bins.codes(table), bins, labels, settings)
         self.sample_indices_, codes = selection.at(self.eps_)
         self.weakness_, self.support_ = selection.weakness, (codes != UNKNOWN).any(axis=0)
         return table, codes == UNKNOWN

@@ -1,26 +1,26 @@
-"""Trees grown after value selection at many eps, and judged on held-out rows."""
+"""Small trees tried on held-out rows, and the search for the smallest that is accurate enough."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..evaluation.folds import Rows, Split
 from ..evaluation.sampling import RowSampler
-from ..options import BINNINGS, Options
 from ..quantiser.columns import Table
-from ..support.checks import require_choice, require_positive
-from ..support.progress import Advance
 from ..support.workers import Workers
-from .bins import Bins, Codes
-from .defaults import METHODS, METRICS
-from .tree import Tree, grow
-from .values import Selection
+from .bins import Codes
+from .growing import SMALLEST_CLASS
+from .recipes import EPS_GRID, WHOLE, Recipe, Settings, Training
 
-EPS_GRID = (12, 8, 6, 5, 4, 3.4, 2.9, 2.5, 2.1, 1.8, 1.5, 1.25, 1, 0.7, 0.5)
 SEARCH_ROWS = 50_000
+# How far below min_ar the ratio of balanced accuracies may be.
+BALANCED_SLACK = 0.02
+# The standard error of AR that value selection alone leaves no margin for. It has few settings to be lucky with.
+ERROR_OF_FEW_SETTINGS = 0.01
 
 
 def harmonic_mean(mr: float, ar: float) -> float:
@@ -28,135 +28,154 @@ def harmonic_mean(mr: float, ar: float) -> float:
     return 2 * mr * ar / (mr + ar) if mr > 0 else 0.0
 
 
-@dataclass(frozen=True)
-class Settings:
-    method: str
-    metric: str
-    eps: Any
-    min_ar: float
-    bins: int
-    binning: str
-    seed: int
-    n_jobs: int | None
+class Trial(NamedTuple):
+    """One tree on one fold."""
 
-    def __post_init__(self) -> None:
-        require_choice("method", self.method, METHODS)
-        require_choice("metric", self.metric, METRICS)
-        require_choice("binning", self.binning, BINNINGS)
-        if not self.automatic:
-            require_positive("eps, unless it is 'auto',", self.eps)
-        require_positive("min_ar", self.min_ar, 2)
-        Options(bins=self.bins, seed=self.seed, n_jobs=self.n_jobs)
-
-    @property
-    def automatic(self) -> bool:
-        return isinstance(self.eps, str) and self.eps == "auto"
-
-    @property
-    def grid(self) -> list[float]:
-        """In descending order, from infinity, which removes nothing."""
-        return sorted(map(float, {np.inf, *EPS_GRID, *([] if self.automatic else [self.eps])}), reverse=True)
-
-    def workers(self, table: Table) -> Workers:
-        return Workers(self.n_jobs, table.rows * table.width * len(EPS_GRID))
-
-
-class Training:
-    """Training rows, binned, with their random numbers drawn."""
-
-    def __init__(self, table: Table, labels: Codes, classes: int, settings: Settings) -> None:
-        self.labels, self.classes = labels, classes
-        self.bins = Bins.fit(table, labels, settings.bins, settings.binning)
-        codes = self.bins.codes(table)
-        self.selection = Selection.draw(
-            codes, self.bins.levels, labels, settings.method, settings.metric, settings.seed, settings.grid
-        )
-
-    def tree(self, eps: float) -> tuple[Tree, int]:
-        """The tree, and the number of rows that it was grown from."""
-        rows, codes = self.selection.at(eps)
-        return grow(codes, self.bins.levels, self.labels[rows], self.classes), len(rows)
+    leaves: int
+    training_rows: int
+    tested: NDArray[np.int32]
+    """Its features."""
+    correct: NDArray[np.intp]
+    """By class, the held-out rows that it gets right."""
+    both_correct: int
+    """Those that the whole tree gets right too."""
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """Arrays are folds by eps. The first eps removes nothing."""
+class Score:
+    """Small trees against the whole trees of the same folds."""
 
-    leaves: NDArray[np.int64]
-    rows: NDArray[np.int64]
-    """Training rows left."""
-    correct: NDArray[np.int64]
-    """Held-out rows, with a last axis for the class."""
-    tested: NDArray[np.bool_]
-    """With a last axis for the feature."""
+    small: list[Trial]
+    whole: list[Trial]
+    class_rows: NDArray[np.intp]
+    """Held out, over all folds."""
 
-    def ratios(self, at: int) -> tuple[float, float]:
-        """MR and AR over all folds, at one position among the eps."""
-        leaves, correct = self.leaves[:, at].sum(), self.correct[:, at].sum()
-        original = self.correct[:, 0].sum()
-        return float(1 - leaves / self.leaves[:, 0].sum()), float(correct / original) if original else 1.0
+    @property
+    def leaves(self) -> float:
+        return sum(trial.leaves for trial in self.small) / len(self.small)
 
-    def best(self, min_ar: float) -> int:
-        """The position of the smallest tree that keeps `min_ar` of the accuracy, or 0 if none does."""
-        ratios = [self.ratios(at) for at in range(self.leaves.shape[1])]
-        return max((at for at, (_, ar) in enumerate(ratios) if at == 0 or ar >= min_ar), key=lambda at: ratios[at][0])
+    @property
+    def mr(self) -> float:
+        return 1 - sum(trial.leaves for trial in self.small) / sum(trial.leaves for trial in self.whole)
+
+    @property
+    def correct(self) -> NDArray[np.intp]:
+        """By class, for the small trees and for the whole ones."""
+        return np.array([sum(trial.correct for trial in trials) for trials in (self.small, self.whole)])
+
+    @property
+    def ar(self) -> float:
+        return _ratio(*self.correct.sum(axis=1))
+
+    @property
+    def balanced_ar(self) -> float:
+        return _ratio(*(self.correct / np.maximum(self.class_rows, SMALLEST_CLASS)).sum(axis=1))
+
+    @property
+    def error_over_rows(self) -> float:
+        """The standard error of `ar`, if rows are independent."""
+        small, whole = self.correct.sum(axis=1).tolist()
+        both = sum(trial.both_correct for trial in self.small)
+        # One more row of each kind keeps the error from being 0 on few rows.
+        only_small, only_whole = small - both + 1, whole - both + 1
+        return math.sqrt(only_small + only_whole * self.ar**2 + both * (1 - self.ar) ** 2) / max(whole, 1)
+
+    @property
+    def ar_error(self) -> float:
+        """The standard error over rows, or that over folds if it is larger, as when recordings differ."""
+        small, whole = (np.array([trial.correct.sum() for trial in trials]) for trials in (self.small, self.whole))
+        variance = len(small) * np.var(small - self.ar * whole, ddof=1) if len(small) > 1 else 0
+        return max(self.error_over_rows, math.sqrt(variance) / max(int(whole.sum()), 1))
+
+    @property
+    def lost_classes(self) -> NDArray[np.intp]:
+        """Those of which the small trees find under half as many rows as the whole ones."""
+        small, whole = self.correct
+        return np.flatnonzero(2 * small < whole)
+
+    def keeps(self, settings: Settings) -> bool:
+        """Not by luck, since the first of many trees to pass is often a lucky one; nor at the price of a rare class."""
+        margin = max(self.error_over_rows - ERROR_OF_FEW_SETTINGS, 0) if settings.values_alone else self.ar_error
+        if self.ar - margin < settings.min_ar or self.balanced_ar < settings.min_ar - BALANCED_SLACK:
+            return False
+        return not any(self.correct[1, self.lost_classes] >= SMALLEST_CLASS / 2)
 
 
-def thinned(folds: Sequence[Split], labels: Codes, seed: int) -> Sequence[Split]:
-    """The same folds, or if they are large, ones that train on a sample.
+def _ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 1.0
+
+
+def workers_for(table: Table, settings: Settings) -> Workers:
+    return Workers(settings.n_jobs, table.rows * table.width * len(EPS_GRID))
+
+
+def thinned(folds: Sequence[Split], labels: Codes, settings: Settings) -> Sequence[Split]:
+    """The same folds; or, for value selection alone on many rows, ones that train on a sample.
 
     A row with gaps goes down many branches, so a tree's cost outgrows its rows, while the best eps hardly moves."""
 
     def sample(train: Rows) -> Rows:
-        return np.sort(RowSampler(train, labels, SEARCH_ROWS).draw(np.random.default_rng(seed)))
+        sampler = RowSampler(train, labels, SEARCH_ROWS, least=SMALLEST_CLASS)
+        return np.sort(sampler.draw(np.random.default_rng(settings.seed)))
 
-    if all(len(train) <= SEARCH_ROWS for train, _ in folds):
+    if not settings.values_alone or all(len(train) <= SEARCH_ROWS for train, _ in folds):
         return folds
     return [(sample(train), test) for train, test in folds]
 
 
+class _Fold:
+    def __init__(self, table: Table, labels: Codes, classes: int, split: Split, settings: Settings) -> None:
+        train, test = split
+        self._training = Training(table.take_rows(train), labels[train], classes, settings)
+        held_out = table.take_rows(test)
+        self._codes = {binary: bins.codes(held_out) for binary, bins in self._training.bins.items()}
+        self._truth = labels[test]
+        self._whole_right = self._training.tree(WHOLE)[0].predict(self._codes[False]) == self._truth
+        self._done: dict[Recipe, Trial] = {}
+        self.class_rows = np.bincount(self._truth, minlength=classes)
+
+    def trial(self, recipe: Recipe) -> Trial:
+        if recipe not in self._done:
+            tree, rows = self._training.tree(recipe)
+            right = tree.predict(self._codes[recipe.binary]) == self._truth
+            correct = np.bincount(self._truth[right], minlength=len(self.class_rows))
+            both = int(np.count_nonzero(right & self._whole_right))
+            self._done[recipe] = Trial(tree.leaves, rows, tree.tested, correct, both)
+        return self._done[recipe]
+
+
 class Trials:
-    """Cross-validation of any eps. Bins and entropies come from each fold's training rows alone."""
+    """Cross-validation of any recipe."""
 
     def __init__(
         self, table: Table, labels: Codes, classes: int, folds: Sequence[Split], settings: Settings, workers: Workers
     ) -> None:
-        def prepare(fold: Split) -> tuple[Training, Codes, Codes]:
-            train, test = fold
-            training = Training(table.take_rows(train), labels[train], classes, settings)
-            return training, training.bins.codes(table.take_rows(test)), labels[test]
+        self._settings, self._workers = settings, workers
+        self._folds = workers.map(lambda split: _Fold(table, labels, classes, split, settings), folds)
+        self._whole = [fold.trial(WHOLE) for fold in self._folds]
+        self._class_rows = np.sum([fold.class_rows for fold in self._folds], axis=0)
+        self.tried: dict[Recipe, Score] = {}
 
-        self._settings, self._workers, self._folds = settings, workers, workers.map(prepare, folds)
-        self._done: dict[tuple[int, float], tuple[Any, ...]] = {}
+    def by_fold(self, recipes: Sequence[Recipe]) -> Score:
+        """With a recipe for each fold."""
+        small = self._workers.map(lambda at: self._folds[at].trial(recipes[at]), range(len(recipes)))
+        return Score(small, self._whole, self._class_rows)
 
-    def curve(self, grid: list[float], advance: Advance) -> Curve:
-        """`advance` is given 1 for each eps not tried before."""
-        return self.by_fold([grid] * len(self._folds), advance)
+    def score(self, recipe: Recipe) -> Score:
+        self.tried[recipe] = self.by_fold([recipe] * len(self._folds))
+        return self.tried[recipe]
 
-    def by_fold(self, grids: list[list[float]], advance: Advance) -> Curve:
-        """Like `curve`, with each fold's own values of eps."""
+    def recipes(self, method: str) -> list[Recipe]:
+        return self._settings.recipes(method, max(trial.leaves for trial in self._whole))
 
-        def trial(key: tuple[int, float]) -> None:
-            training, codes, truth = self._folds[key[0]]
-            tree, rows = training.tree(key[1])
-            correct = np.bincount(truth[tree.predict(codes) == truth], minlength=training.classes)
-            self._done[key] = tree.leaves, rows, correct, np.bincount(tree.tested, minlength=codes.shape[1]) > 0
-            advance(1 / len(self._folds))
-
-        keys = [[(fold, eps) for eps in grid] for fold, grid in enumerate(grids)]
-        self._workers.map(trial, [key for fold in keys for key in dict.fromkeys(fold) if key not in self._done])
-        return Curve(*(np.array([[self._done[key][i] for key in fold] for fold in keys]) for i in range(4)))
-
-    def best_eps(self, advance: Advance) -> float:
-        """Trees grow with eps, so this works upwards until they outgrow one that is accurate enough.
-
-        `advance` is given the length of the grid in all."""
-        grid = self._settings.grid
-        for untried in reversed(range(len(grid) - 1)):
-            tried = [np.inf, *grid[1 + untried :]]
-            curve = self.curve(tried, advance)
-            best = curve.best(self._settings.min_ar)
-            if best and curve.ratios(1)[0] < curve.ratios(best)[0]:
-                break
-        advance(untried)
-        return tried[best]
+    def best(self) -> Recipe:
+        """The smallest tree that keeps `min_ar`. Each method is tried upwards, until its trees outgrow the best."""
+        best, fewest = WHOLE, self.by_fold([WHOLE] * len(self._folds)).leaves
+        for method in self._settings.methods:
+            for recipe in self.recipes(method):
+                score = self.score(recipe)
+                if score.leaves < fewest and score.keeps(self._settings):
+                    best, fewest = recipe, score.leaves
+                elif score.leaves >= fewest and best != WHOLE:
+                    break
+        return best

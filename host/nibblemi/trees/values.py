@@ -49,7 +49,7 @@ class Selection:
 
     @classmethod
     def draw(
-        cls, codes: Codes, levels: Codes, labels: Codes, method: str, metric: str, seed: int, grid: Sequence[float]
+        cls, codes: Codes, levels: Codes, labels: Codes, each_cell: bool, metric: str, seed: int, grid: Sequence[float]
     ) -> "Selection":
         rng = np.random.default_rng(seed)
         weak = weakness(codes, levels, labels, metric)
@@ -59,10 +59,10 @@ class Selection:
         for feature, column in enumerate(codes.T):
             by_code = np.full(CODES, np.nan)
             by_code[: weak.shape[1]] = weak[feature]
-            uniform = 1 - (rng.random(CODES)[column] if method == "pvs" else rng.random(len(column)))
+            uniform = 1 - (rng.random(len(column)) if each_cell else rng.random(CODES)[column])
             stays = (by_code[column] / uniform).astype(np.float32) <= thresholds
             survived[:, feature] = stays.sum(axis=0, dtype=np.uint8)
-        tolerance = np.ones(len(codes)) if method == "pvs" else 1 - rng.random(len(codes))
+        tolerance = 1 - rng.random(len(codes)) if each_cell else np.ones(len(codes))
         return cls(codes, weak, grid, survived, tolerance)
 
     def at(self, eps: float) -> tuple[NDArray[np.intp], Codes]:

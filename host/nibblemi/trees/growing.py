@@ -1,0 +1,144 @@
+"""Growing a tree, in host/native/learners, and pruning it to a number of leaves."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from heapq import heappop, heappush
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _learners
+from .._learners import LEAF, SHARE_BITS
+from ..quantiser.columns import by_columns
+from .bins import Bins, Codes
+from .defaults import CONFIDENCE, MIN_ROWS
+from .tree import Tree
+
+# Where every class has the same weight, one with fewer rows counts as if it had this many: they may be wrong labels.
+SMALLEST_CLASS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Grown:
+    """A tree's nodes, as in `Tree`, with the training rows that reached them."""
+
+    levels: Codes
+    feature: NDArray[np.int32]
+    first: NDArray[np.int32]
+    ranges: Codes | None
+    counts: NDArray[np.float64]
+    """Nodes by classes."""
+    depth: int = 0
+
+    def tree(self, max_leaves: int | None = None) -> Tree:
+        """With `max_leaves`, the largest tree within it that cost-complexity pruning gives."""
+        nodes = self if max_leaves is None else self._pruned(max_leaves)
+        numbers = np.arange(len(nodes.feature))
+        parent = np.concatenate([[0], np.repeat(numbers, nodes._branches())])
+        rows = nodes.counts.sum(axis=1)
+        own_or_parent = np.where(rows > 0, numbers, parent)
+        share = _fraction(rows, rows[parent])
+        votes = _fraction(nodes.counts[own_or_parent], rows[own_or_parent, None])
+        return Tree(self.levels, nodes.feature, nodes.first, share, votes, nodes.depth, nodes.ranges)
+
+    def reachable(self) -> "Grown":
+        """In breadth-first order, without the nodes that pruning cut off."""
+        branches = self._branches()
+        generations = [np.zeros(1, np.intp)]
+        while (count := branches[generations[-1]]).any():
+            starts = self.first[generations[-1]] - (np.cumsum(count) - count)
+            generations.append(np.repeat(starts, count) + np.arange(count.sum()))
+        order = np.concatenate(generations)
+        first = (1 + np.cumsum(branches[order]) - branches[order]).astype(np.int32)
+        ranges = None if self.ranges is None else self.ranges[order]
+        return Grown(self.levels, self.feature[order], first, ranges, self.counts[order], len(generations) - 1)
+
+    def _branches(self) -> NDArray[np.intp]:
+        of_a_test = self.levels[self.feature].astype(np.intp) if self.ranges is None else 2
+        return np.where(self.feature == LEAF, 0, of_a_test)
+
+    def _pruned(self, max_leaves: int) -> "Grown":
+        worth, tests, leaves = self._pruning_order
+        allowed = np.searchsorted(leaves, max_leaves, side="right")
+        if allowed == len(tests):
+            return self
+        # Tests of equal worth pay only together, so they go together.
+        return replace(self, feature=np.where(worth > worth[tests[allowed]], self.feature, LEAF)).reachable()
+
+    @cached_property
+    def _pruning_order(self) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.intp]]:
+        """Each node's worth; the tests from the worthiest down; and the leaves that the tree has with each."""
+        branches = self._branches()
+        worth = _worth(_costs(self.counts).tolist(), self.first.tolist(), branches.tolist())
+        tests = np.flatnonzero(branches)
+        tests = tests[np.argsort(-worth[tests], kind="stable")]
+        return worth, tests, 1 + np.cumsum(branches[tests] - 1)
+
+
+def grow(
+    codes: Codes,
+    bins: Bins,
+    labels: Codes,
+    classes: int,
+    *,
+    binary: bool = False,
+    min_rows: float = MIN_ROWS,
+    confidence: float | None = CONFIDENCE,
+) -> Grown:
+    """`codes` are row-major, as `bins` gives them. With no rows, the tree is one leaf that votes evenly."""
+    deviate = -NormalDist().inv_cdf(confidence) if confidence else 0
+    raw_nodes, raw_counts = _learners.grow_tree(
+        codes,
+        bins.levels,
+        labels,
+        np.ascontiguousarray(by_columns(codes).T) if binary else b"",
+        np.array([categories is None for categories in bins.quantiser.categories]) if binary else b"",
+        classes,
+        min_rows,
+        confidence or 0,
+        deviate,
+    )
+    nodes = np.frombuffer(raw_nodes, np.int32).reshape(-1, 4)
+    counts = np.frombuffer(raw_counts).reshape(-1, classes) if len(codes) else np.ones((1, classes))
+    ranges = nodes[:, 2:].astype(np.uint8) if binary else None
+    return Grown(bins.levels, nodes[:, 0], nodes[:, 1], ranges, counts).reachable()
+
+
+def _costs(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each node's errors as a leaf: plain ones plus class-balanced ones, so that a rare class is not pruned first."""
+    class_rows = counts[0]
+    weights = 1 + class_rows.mean() / np.maximum(class_rows, SMALLEST_CLASS)
+    wrong = np.arange(len(class_rows)) != counts.argmax(axis=1)[:, None]
+    return (counts * wrong * weights).sum(axis=1)
+
+
+def _worth(costs: list[float], first: list[int], branches: list[int]) -> NDArray[np.float64]:
+    """The price of a leaf at which each test is pruned: Breiman's weakest link, for all prices at once.
+
+    A test forms a block with those below it that save more for each leaf than it does, and is worth their mean."""
+    worth = [0.0] * len(costs)
+    tests = [node for node, count in enumerate(branches) if count]
+    children = {node: range(first[node], first[node] + branches[node]) for node in tests}
+    blocks: dict[int, list[tuple[float, float, int]]] = {}  # by subtree: a heap of (-worth, saving, leaves added)
+    for node in reversed(tests):
+        *others, below = sorted((blocks.pop(child, []) for child in children[node]), key=len)
+        for block in (block for heap in others for block in heap):
+            heappush(below, block)
+        saving = costs[node] - sum(costs[child] for child in children[node])
+        added = branches[node] - 1
+        while below and -below[0][0] >= saving / added:
+            _, more_saving, more_leaves = heappop(below)
+            saving += more_saving
+            added += more_leaves
+        worth[node] = saving / added
+        heappush(below, (-worth[node], saving, added))
+        blocks[node] = below
+    for node in tests:
+        for child in children[node]:
+            worth[child] = min(worth[child], worth[node])
+    return np.array(worth)
+
+
+def _fraction(part: NDArray, whole: NDArray) -> NDArray[np.uint16]:
+    return np.rint(part / np.where(whole > 0, whole, 1) * 2**SHARE_BITS).astype(np.uint16)

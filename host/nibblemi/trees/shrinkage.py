@@ -1,0 +1,133 @@
+"""What `shrink` gives."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..support.sheets import Sheet
+from ..support.text import counted
+from .classifier import C45Classifier
+from .defaults import METHODS
+from .trials import harmonic_mean
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One fold's whole tree, and the small one that its training rows chose."""
+
+    eps: float
+    original_leaves: int
+    leaves: int
+    original_accuracy: float
+    accuracy: float
+    training_rows: int
+    """Left after value selection."""
+    features: list[str]
+    """Tested by the small tree."""
+    method: str | None = None
+
+
+@dataclass(frozen=True)
+class Tried:
+    """One setting of one method, on all folds. The best of many looks better here than it is."""
+
+    method: str
+    eps: float
+    max_leaves: int | None
+    leaves: float
+    """The mean over the folds."""
+    mr: float
+    ar: float
+
+
+@dataclass(frozen=True, eq=False)
+class Shrinkage:
+    """Made by `shrink`. Printing it gives a table of the folds, and the result in words."""
+
+    mr: float
+    """Model size reduction: 1 - leaves / leaves of the whole tree, over all folds."""
+    ar: float
+    """Accuracy ratio: held-out accuracy / that of the whole tree."""
+    original_accuracy: float
+    accuracy: float
+    eps: float
+    """Of `model`; infinity if no value is removed."""
+    model: C45Classifier
+    """Grown from all the rows."""
+    agreement: dict[str, float]
+    """For each feature that `model` tests, the share of the folds' trees that test it too."""
+    folds: list[Fold] = field(repr=False)
+    curve: list[tuple[float, float, float]] = field(repr=False)
+    """Held-out (eps, MR, AR) of value selection, at each eps that was tried."""
+    method: str | None = None
+    """The one that grew `model`; None if that is the whole tree."""
+    ar_error: float = math.nan
+    """The standard error of `ar`."""
+    tried: Sequence[Tried] = field(default=(), repr=False)
+
+    @property
+    def harmonic_mean(self) -> float:
+        """Of MR and AR; 0 if the tree is no smaller."""
+        return harmonic_mean(self.mr, self.ar)
+
+    def plot(self) -> Any:
+        """A matplotlib Figure: AR against leaves for each method; or, for value selection alone, MR and AR by eps."""
+        from .plots import against_eps, against_leaves
+
+        if self.curve and len(self.curve) >= len(self.tried):
+            return against_eps(self.curve, self.eps)
+        return against_leaves([(one.method, one.leaves, one.ar) for one in self.tried], self.model.n_leaves_)
+
+    def __str__(self) -> str:
+        model = self.model
+        size = "1 leaf" if model.n_leaves_ == 1 else f"{model.n_leaves_:,} leaves"
+        tested = f"{len(model.used_features_):,} of {counted(len(model.columns_), 'feature')}"
+        how = "No smaller tree keeps enough accuracy, so the model is the whole tree"
+        if self.method:
+            how = f"The model comes from {METHODS[self.method].phrase}{_at(self.eps)}"
+        return (
+            f"{self._sheet()}\n\n"
+            f"MR {self.mr:.3f}, AR {self.ar:.3f} (standard error {self.ar_error:.3f}), harmonic mean "
+            f"{self.harmonic_mean:.3f}.\n"
+            f"Held-out accuracy is {self.original_accuracy:.3f} for the whole tree and {self.accuracy:.3f} for the "
+            "small one.\n"
+            f"{how}: {size}, testing {tested}."
+        )
+
+    def _sheet(self) -> Sheet:
+        rows = [
+            [
+                str(number),
+                f"{fold.method or 'whole tree'}{_at(fold.eps)}",
+                *(f"{count:,}" for count in (fold.training_rows, fold.original_leaves, fold.leaves)),
+                *(f"{share:.3f}" for share in (fold.original_accuracy, fold.accuracy)),
+            ]
+            for number, fold in enumerate(self.folds, 1)
+        ]
+        return Sheet(
+            ["fold", "method", "rows", "leaves before", "after", "accuracy before", "after"], rows, ("method",)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `nibblemi shrink --json` prints. An eps of None removes no value."""
+        figures = ("method", "mr", "ar", "ar_error", "harmonic_mean", "original_accuracy", "accuracy")
+        return {
+            **{name: getattr(self, name) for name in figures},
+            "eps": _finite(self.eps),
+            "leaves": self.model.n_leaves_,
+            "agreement": self.agreement,
+            "folds": [vars(fold) | {"eps": _finite(fold.eps)} for fold in self.folds],
+            "tried": [vars(one) | {"eps": _finite(one.eps)} for one in self.tried],
+            "curve": [
+                {"eps": eps, "mr": mr, "ar": ar, "harmonic_mean": harmonic_mean(mr, ar)} for eps, mr, ar in self.curve
+            ],
+        }
+
+
+def _finite(eps: float) -> float | None:
+    return eps if eps < math.inf else None
+
+
+def _at(eps: float) -> str:
+    return f" at eps {eps:g}" if eps < math.inf else ""
