@@ -1,7 +1,30 @@
-"""What balanced binning takes from the labels."""
+"""Balanced binning: quantiles with every class weighing the same, and other levels where they tell clearly more."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .. import _kernels
+from .binning import Bins, cut_block, cut_sparse
+from .columns import by_columns
+from .evidence import CERTAIN, LIKELY, Evidence, best_cuts, chi_squared
+from .sparse import column_of_each, sorted_columns
+
+FEW_VALUES = 32
+# A class of fewer rows weighs less than the others, in proportion.
+ROWS_FOR_FULL_WEIGHT = 10
+# The largest class over the smallest: up to the first they count as equal, and from the second one is rare.
+EQUAL_CLASSES = 1.2
+RARE_CLASS = 8
+# What all the rows of a class weigh together. 255 classes fit an int64, with room to multiply by the bins.
+CLASS_WEIGHT = 2**44
+# Other edges must add this share to the relevance, and more levels must add this share of the class's entropy.
+GAIN_FROM_EDGES = 0.1
+GAIN_FROM_LEVELS = 0.01
+MOST_CELLS = 2**19
 
 
 def class_sizes(labels: NDArray[np.uint8], classes: int, weights: NDArray | None = None) -> list[int]:
@@ -9,3 +32,149 @@ def class_sizes(labels: NDArray[np.uint8], classes: int, weights: NDArray | None
     if weights is None and classes <= 16 and len(labels) > 2000:
         return [int(np.count_nonzero(labels == label)) for label in range(classes)]
     return np.bincount(labels, weights, classes).astype(np.int64).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Balance:
+    """The labels that balanced bins are fitted to."""
+
+    labels: NDArray[np.uint8]
+    weights: NDArray | None
+    """How many times each row counts."""
+    sizes: list[int]
+    """The rows of each class."""
+    has_rare_class: bool
+    row_weights: NDArray | None
+    """What each row weighs in a quantile."""
+
+    @classmethod
+    def of(cls, labels: NDArray[np.uint8], weights: NDArray | None) -> "Balance | None":
+        """None if there is only one class."""
+        sizes = class_sizes(labels, int(labels.max()) + 1, weights)
+        seen = [size for size in sizes if size]
+        if len(seen) < 2:
+            return None
+        row_weights = weights
+        if max(seen) > EQUAL_CLASSES * max(min(seen), ROWS_FOR_FULL_WEIGHT):
+            row_weights = np.array([CLASS_WEIGHT // max(size, ROWS_FOR_FULL_WEIGHT) for size in sizes])[labels]
+            row_weights *= 1 if weights is None else weights
+        return cls(labels, weights, sizes, max(seen) >= RARE_CLASS * min(seen), row_weights)
+
+    def cut(self, block: Any, bins: int) -> Bins:
+        """`block` is an array of numbers or a CSC matrix. A column may get more than `bins` bins."""
+        found = self._quantiles(block, bins)
+        if bins >= FEW_VALUES:
+            return found
+        distinct = _distinct(block)
+        is_discrete = distinct <= FEW_VALUES
+        candidates = np.flatnonzero((distinct > bins) & (is_discrete | self.has_rare_class))
+        step = max(1, MOST_CELLS // (FEW_VALUES * len(self.sizes)))
+        better: dict[int, NDArray[np.float64]] = {}
+        for first in range(0, len(candidates), step):
+            better |= self._better_edges(block, found, candidates[first : first + step], is_discrete)
+        return _with_edges(found, better) if better else found
+
+    def needs_every_level(self, codes: NDArray, pooled: NDArray) -> bool:
+        """Whether a column's codes tell more than they do when code i becomes `pooled[i]`."""
+        classes = len(self.sizes)
+        cells = np.bincount(codes.astype(np.intp) * classes + self.labels, self.weights, len(pooled) * classes)
+        table = cells.reshape(1, -1, classes)
+        pooled_table = np.zeros_like(table)
+        np.add.at(pooled_table[0], pooled, table[0])
+        return bool(Evidence.of(table).exceeds(Evidence.of(pooled_table), LIKELY)[0])
+
+    def _quantiles(self, block: Any, bins: int) -> Bins:
+        return (cut_block if isinstance(block, np.ndarray) else cut_sparse)(block, self.row_weights, bins, False)
+
+    def _tables(self, block: Any, found: Bins) -> NDArray[np.int64]:
+        return class_tables(block, found, self.labels, len(self.sizes), self.weights)
+
+    def _better_edges(
+        self, block: Any, found: Bins, columns: NDArray[np.intp], is_discrete: NDArray[np.bool_]
+    ) -> dict[int, NDArray[np.float64]]:
+        """For those of the columns that gain from a choice among 32 bins, or from a level for each value."""
+        bins = found.edges.shape[1] + 1
+        coarse = Evidence.of(self._tables(_take(block, columns), _bins_of(found, columns)))
+        # A search among edges would flatter noise, so it is only for columns that are already known to matter.
+        may_move = self.has_rare_class & (coarse.g > chi_squared(coarse.df, LIKELY))
+        wanted = may_move | is_discrete[columns]
+        if not wanted.any():
+            return {}
+        columns, coarse, may_move = columns[wanted], coarse.take(wanted), may_move[wanted]
+        block = _take(block, columns)
+        fine_bins = self._quantiles(block, FEW_VALUES)
+        tables = self._tables(block, fine_bins)
+        fine = Evidence.of(tables)
+
+        better = {}
+        to_beat = coarse.g + np.maximum(GAIN_FROM_EDGES * coarse.g, chi_squared(coarse.df, CERTAIN))
+        for at in np.flatnonzero(may_move & (fine.g > to_beat)).tolist():
+            cuts = best_cuts(tables[at, : fine_bins.counts[at]], bins)
+            # The last row, which is for missing values, stays as it is.
+            moved = Evidence.of(np.add.reduceat(tables[at], [0, *cuts, FEW_VALUES])[None])
+            if moved.g[0] > to_beat[at]:
+                better[int(columns[at])] = fine_bins.edges[at, cuts - 1]
+                coarse.g[at] = moved.g[0]
+        for at in np.flatnonzero(is_discrete[columns] & self._worth_more_levels(fine, coarse)).tolist():
+            better[int(columns[at])] = fine_bins.edges[at, : fine_bins.counts[at] - 1]
+        return better
+
+    def _worth_more_levels(self, fine: Evidence, coarse: Evidence) -> NDArray[np.bool_]:
+        """Tables grow with the square of the levels, so the relevance must grow with their square root at least."""
+        unbiased = fine.g - (fine.df - coarse.df)
+        in_proportion = unbiased > coarse.g * np.sqrt(fine.levels / coarse.levels)
+        return fine.exceeds(coarse, CERTAIN) & in_proportion & (unbiased > GAIN_FROM_LEVELS * self._most_g)
+
+    @cached_property
+    def _most_g(self) -> float:
+        """That of a column that gives the class exactly."""
+        return float(Evidence.of(np.diag(self.sizes)[None]).g[0])
+
+
+def _take(block: Any, columns: NDArray[np.intp]) -> Any:
+    return block if len(columns) == block.shape[1] else block[:, columns]
+
+
+def _bins_of(found: Bins, columns: NDArray[np.intp]) -> Bins:
+    fields: list[Any] = [field[columns] for field in found]
+    return Bins(*fields)
+
+
+def _with_edges(found: Bins, better: dict[int, NDArray[np.float64]]) -> Bins:
+    edges = np.empty((len(found.edges), FEW_VALUES - 1))
+    edges[:, : found.edges.shape[1]] = found.edges
+    for column, chosen in better.items():
+        edges[column, : len(chosen)] = chosen
+        found.counts[column] = len(chosen) + 1
+    return found._replace(edges=edges)
+
+
+def _distinct(block: Any) -> NDArray:
+    if not isinstance(block, np.ndarray):
+        values, starts, _ = sorted_columns(block, None)
+        rises = np.concatenate([[0], np.cumsum(values[1:] > values[:-1])])
+        return 1 + rises[starts[1:] - 1] - rises[starts[:-1]]
+    values = np.sort(block, axis=0)
+    return 1 + (values[1:] > values[:-1]).sum(axis=0)
+
+
+def class_tables(
+    block: Any, found: Bins, labels: NDArray[np.uint8], classes: int, weights: NDArray | None
+) -> NDArray[np.int64]:
+    """Columns by bins by classes. The last row of a table is for NaN."""
+    width, height = found.edges.shape[0], found.edges.shape[1] + 2
+    edges = np.where(np.arange(1, height - 1) < found.counts[:, None], found.edges, np.inf)
+    if isinstance(block, np.ndarray):
+        codes = np.empty(block.shape, np.uint8, order="F")
+        numbers = by_columns(block) if block.dtype == np.uint8 else block
+        starts = np.arange(width + 1, dtype=np.int64) * (height - 2)
+        _kernels.code(numbers, edges.ravel(), starts, np.full(width, height - 1, np.uint8), codes)
+        cells = [np.bincount(column * np.intp(classes) + labels, weights, height * classes) for column in codes.T]
+        return np.array(cells, np.int64).reshape(width, height, classes)
+    column, rows, values = column_of_each(block), block.indices, block.data
+    level = np.where(values != values, height - 1, sum(values > edge[column] for edge in edges.T))
+    cell = (column * height + level) * classes + labels[rows]
+    stored = np.bincount(cell, None if weights is None else weights[rows], width * height * classes)
+    tables = stored.astype(np.int64).reshape(width, height, classes)
+    tables[np.arange(width), (edges < 0).sum(axis=1)] += class_sizes(labels, classes, weights) - tables.sum(axis=1)
+    return tables

@@ -1,7 +1,7 @@
 """Values to codes: bins for numbers, categories for text, and a last level for what is missing."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -10,13 +10,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from .. import _kernels
 from ..errors import DataError, OptionError, notice
-from ..options import Options
-from ..support.text import quoted
+from ..options import MAX_LEVELS, Options
 from ..support.workers import ALONE, PART, Workers
+from .balance import Balance
 from .binning import Bins, cut_block, cut_sparse, mdl_edges
+from .categories import fit_categories
 from .columns import Table, by_columns
 from .sparse import code_sparse
-from .values import MAX_CATEGORIES, Text, as_text
+from .values import MAX_CATEGORIES as MAX_CATEGORIES
+from .values import Text, as_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,33 +52,43 @@ class Quantiser:
         weights: NDArray | None = None,
         workers: Workers = ALONE,
     ) -> "Quantiser":
-        """`mdl` needs the `labels`. `weights` are whole numbers above 0."""
-        table, options = Table.of(X), Options.of(bins=bins, binning=binning)
-        if options.binning == "mdl" and labels is None:
+        """`mdl` needs the `labels`; without them, `balanced` is `frequency`. `weights` are whole numbers above 0."""
+        table, binning = Table.of(X), _binning_in_force(bins, binning)
+        if binning == "mdl" and labels is None:
             raise OptionError("mdl binning needs the labels.")
-        classes = np.unique(np.asarray(labels), return_inverse=True)[1] if options.binning == "mdl" else None
-        width = options.binning == "width"
+        classes = None if labels is None else _class_numbers(labels)
+        balance = Balance.of(classes, weights) if classes is not None and binning == "balanced" else None
         categories: list[list[str] | None] = [None] * table.width
+        ids: dict[int, int] = {}
         names = cache(table.names)  # only text needs them
 
         def fit_part(part: slice) -> tuple[NDArray, ...]:
             block = table.data[:, part] if table.sparse else table.values(part)
             if isinstance(block, Text):
-                most = max(MAX_CATEGORIES, bins)
-                categories[part.start], levels, missing = _fit_text(block, names()[part.start], weights, most)
-                return np.empty(0), np.zeros(1, np.int64), np.array([levels]), np.array([missing]), np.zeros(1, bool)
-            found = (cut_sparse if table.sparse else cut_block)(block, weights, bins, width)
-            if classes is not None:
+                text = fit_categories(block, names()[part.start], weights, bins, balance)
+                categories[part.start] = text.kept
+                if text.looks_like_id:
+                    ids[part.start] = len(block.names)
+                return np.empty(0), *map(np.array, ([0], [text.levels], [text.has_missing], [False]))
+            if balance:
+                found = balance.cut(block, bins)
+            else:
+                found = (cut_sparse if table.sparse else cut_block)(block, weights, bins, binning == "width")
+            if classes is not None and binning == "mdl":
                 _cut_by_class(table, part, found, classes, weights, bins)
             present = np.maximum(found.counts, 1)
-            return found.edges[np.arange(1, bins) < present[:, None]], present - 1, present, *found[2:]
+            edges = found.edges[np.arange(1, found.edges.shape[1] + 1) < present[:, None]]
+            return edges, present - 1, present, found.has_missing, found.are_codes
 
         parts = workers.map(fit_part, _parts(table, workers), "Binning")
-        edges, edge_counts, present, has_missing, are_codes = map(np.concatenate, zip(*parts, strict=True))
-        starts = np.concatenate([[0], np.cumsum(edge_counts, dtype=np.int64)], dtype=np.int64)
-        return cls(
-            (present + has_missing).astype(np.uint8), has_missing, categories, edges, starts, bool(are_codes.all())
-        )
+        for j, count in sorted(ids.items()):
+            notice(f"{names()[j]!r} has {count:,} categories, and most rows share one level. If it is an ID, drop it.")
+        joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        edges, edge_counts, present, has_missing, are_codes = joined
+        starts = np.zeros(table.width + 1, np.int64)
+        starts[1:] = edge_counts.cumsum()
+        levels = (present + has_missing).astype(np.uint8)
+        return cls(levels, has_missing, categories, edges, starts, bool(are_codes.all()))
 
     @cached_property
     def edges(self) -> list[NDArray[np.float64]]:
@@ -172,28 +184,20 @@ def _parts(table: Table, workers: Workers) -> list[slice]:
     return table.parts(workers, PART if table.holds_bytes or table.sparse else values)
 
 
-def _fit_text(text: Text, name: str, weights: NDArray | None, most: int) -> tuple[list[str], int, bool]:
-    """The categories that keep a level, the number of levels without the missing one, and whether there is that."""
-    count = len(text.names)
-    rows = np.bincount(text.places, weights, count + 1)
-    kept = np.sort(np.argsort(-rows[:count], kind="stable")[: most - (count > most)])
-    if count > most:
-        _check_pooling(text.names, rows[:count], kept, name)
-    return [text.names[place] for place in kept] or [""], max(1, min(count, most)), bool(rows[count] and count)
+@lru_cache(typed=True)
+def _binning_in_force(bins: int, binning: str | None) -> str:
+    """Also checks both."""
+    return Options.of(bins=bins, binning=binning).binning
 
 
-def _check_pooling(values: list[str], rows: NDArray, kept: NDArray, name: str) -> None:
-    """Pooling suits a long tail of categories. It would ruin numbers, and it makes an ID look informative."""
-    import pandas as pd
-
-    words = np.isnan(pd.to_numeric(np.array(values, object), errors="coerce"))
-    if 0 < 10 * words.sum() < len(values) and 2 * rows[words].sum() < rows.sum():
-        raise DataError(
-            f"{name!r} holds numbers, and also {quoted(np.array(values)[words])}. To read that as missing, use "
-            "pandas.to_numeric(column, errors='coerce'), or read the file with nibblemi.read."
-        )
-    if 2 * rows[kept].sum() < rows.sum():
-        notice(f"{name!r} has {len(values):,} categories, and most rows share one level. If it is an ID, drop it.")
+def _class_numbers(labels: Any) -> NDArray[np.uint8]:
+    labels = np.asarray(labels)
+    if labels.dtype == np.uint8:
+        return labels
+    distinct, numbers = np.unique(labels, return_inverse=True)
+    if len(distinct) > MAX_LEVELS:
+        raise DataError(f"The labels have {len(distinct):,} classes, and the limit is {MAX_LEVELS}.")
+    return numbers.astype(np.uint8)
 
 
 def _cut_by_class(table: Table, part: slice, found: Bins, labels: NDArray, weights: NDArray | None, bins: int) -> None:

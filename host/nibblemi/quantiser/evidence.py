@@ -1,0 +1,72 @@
+"""Tests on tables of counts, shaped columns by levels by classes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Standard normal quantiles, for p = 0.01 and p = 0.000001.
+LIKELY = 2.326
+CERTAIN = 4.753
+
+
+class Evidence(NamedTuple):
+    """For each column, that its levels depend on the class."""
+
+    g: NDArray[np.float64]
+    """The G statistic: 2 N times the mutual information in nats."""
+    pearson: NDArray[np.float64]
+    levels: NDArray[np.int64]
+    """Those that have rows."""
+    df: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, tables: NDArray) -> "Evidence":
+        by_level, by_class = tables.sum(axis=2), tables[0].sum(axis=0)
+        expected = by_level[:, :, None] * (by_class / by_class.sum())
+        ratio = np.divide(tables, expected, out=np.ones(tables.shape), where=tables > 0)
+        levels = np.count_nonzero(by_level, axis=1)
+        return cls(
+            g=2 * (tables * np.log(ratio)).sum(axis=(1, 2)),
+            pearson=(tables * ratio).sum(axis=(1, 2)) - by_class.sum(),
+            levels=levels,
+            df=(levels - 1) * (np.count_nonzero(by_class) - 1),
+        )
+
+    def take(self, columns: Any) -> "Evidence":
+        return Evidence(*(values[columns] for values in self))
+
+    def exceeds(self, coarse: "Evidence", z: float) -> NDArray[np.bool_]:
+        """Whether these levels tell more than fewer do. G is too hopeful on sparse tables, so Pearson must agree."""
+        return (self.g - coarse.g > chi_squared(self.df - coarse.df, z)) & (self.pearson > chi_squared(self.df, z))
+
+
+def chi_squared(df: Any, z: float) -> Any:
+    """Wilson and Hilferty's approximation of the quantile that matches the normal one, `z`. It needs no SciPy."""
+    df = np.maximum(df, 1)
+    variance = 2 / (9 * df)
+    return df * (1 - variance + z * np.sqrt(variance)) ** 3
+
+
+def best_cuts(table: NDArray, bins: int) -> NDArray[np.intp]:
+    """For one column's ordered levels: where to cut them into at most `bins` runs that tell most about the class.
+
+    Each cut is the first level of a run. Dynamic programming finds the least entropy of the class within runs."""
+    before = np.concatenate([np.zeros_like(table[:1]), table.cumsum(axis=0)])
+    runs = before[None] - before[:, None]  # by first level, end and class
+    entropy = _n_log_n(runs.sum(axis=2)) - _n_log_n(runs).sum(axis=2)
+    entropy[np.tril_indices(len(before))] = np.inf
+    least, starts = entropy[0], []
+    for _ in range(min(bins, len(table)) - 1):
+        # Rounded, so that a tie goes the same way on every computer.
+        totals = np.round(least[:, None] + entropy, 6)
+        starts.append(totals.argmin(axis=0))
+        least = totals.min(axis=0)
+    cuts = [len(table)]
+    for start_by_end in reversed(starts):
+        cuts.append(start_by_end[cuts[-1]])
+    return np.array(cuts[:0:-1], np.intp)
+
+
+def _n_log_n(counts: NDArray) -> NDArray[np.float64]:
+    return counts * np.log(np.maximum(counts, 1))
