@@ -49,6 +49,7 @@ setup(
     ext_modules=[
         extension("_core", "host/native/core", LIBRARY),
         extension("_learners", "host/native/learners"),
+        extension("_windows", "host/native/windows"),
         extension("_kernels", "host/native/kernels", "host/native/reference"),
     ],
     options={"bdist_wheel": {"py_limited_api": "cp311"}},

@@ -1,8 +1,6 @@
 """Window features, in Python and in the generated C, and the warning about drift."""
 
-import ctypes
 import statistics
-import subprocess
 from itertools import pairwise
 
 import numpy as np
@@ -13,11 +11,9 @@ import nibblemi
 from nibblemi import DataError, NibblemiWarning, OptionError
 from nibblemi.data import window_c
 from nibblemi.recordings import drift_warning
-from support import STRICT, need
+from window_programs import features_in_c
 
 pytestmark = pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")
-
-FLAGS = ["-std=c99", "-O2", "-Wdouble-promotion", *STRICT]
 
 
 def test_statistics_agree_with_the_standard_library():
@@ -70,9 +66,11 @@ def test_windows_end_at_files_blank_lines_and_gaps(write, window, expected):
     assert spans(nibblemi.read([first, second], window=window)) == expected
 
 
-def test_a_row_of_nan_spoils_its_take_and_does_not_split_it(write):
-    data = nibblemi.read(write("x,y\n1,2\nnan,nan\n3,4\n\n5,6\n7,8\n"), "@file", window="@take")
-    np.testing.assert_array_equal(data.X["x.mean"], [np.nan, 6])
+def test_statistics_use_the_samples_that_are_present():
+    x = [np.nan, 1, np.inf, 5, np.nan, np.nan, np.nan, np.nan]
+    found = nibblemi.window_features(pd.DataFrame({"x": x}), np.zeros(8), 4).X
+    assert found.iloc[0].tolist() == pytest.approx([3, 2, 1, 5, 4, 13**0.5, 1])
+    assert found.iloc[1].isna().all()
 
 
 def test_gestures_that_differ_in_one_axis_variance(write, tmp_path):
@@ -97,20 +95,6 @@ def test_windows_that_do_not_fit_are_said():
         nibblemi.window_features(x, y[1:], 2)
 
 
-def features_in_c(folder, data, names, windows, compiler="cc"):
-    """Links with no library at all, so a call to libm would fail."""
-    need(compiler)
-    call = "void run(const float *s, uint32_t n, float *f) { imu_window_features(s, n, f); }\n"
-    (folder / "window.c").write_text(window_c(data.window, names, "imu") + call)
-    freestanding = ["-ffreestanding", "-fno-stack-protector", "-nostdlib", "-shared", "-fPIC", "-Wl,--no-undefined"]
-    subprocess.run([compiler, *FLAGS, *freestanding, "window.c", "-o", "window.so"], cwd=folder, check=True)
-    run = ctypes.CDLL(str(folder / "window.so")).run
-    windows, result = np.ascontiguousarray(windows, np.float32), np.empty((len(windows), len(names)), np.float32)
-    for window, row in zip(windows, result, strict=True):
-        run(window.ctypes, len(window), row.ctypes)
-    return result
-
-
 @pytest.mark.parametrize(("length", "count"), [(2, 200), (50, 400), (20_000, 3)])
 def test_c_agrees_with_python(tmp_path, length, count):
     random, rows = np.random.default_rng(length), length * count
@@ -124,6 +108,8 @@ def test_c_agrees_with_python(tmp_path, length, count):
         "spike": np.where(np.arange(rows) % length, random.normal(size=rows), 1e4),
         "stuck": np.full(rows, 9.81),
         "flawed": np.r_[1, np.nan, random.normal(size=rows - 3), np.inf],
+        "slow": np.where(np.arange(rows) % 3 == 2, random.normal(size=rows), np.nan),
+        "absent": np.full(rows, np.nan),
     }
     samples = pd.DataFrame(channels).astype(np.float32)
     data = nibblemi.window_features(samples, np.zeros(rows), length)

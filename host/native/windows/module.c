@@ -2,6 +2,7 @@
  * Private: its callers pass contiguous arrays of the types in _windows.pyi, and windows that lie within the samples. */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#include <string.h>
 
 #include "nibblemi_window.h"
 

@@ -49,7 +49,7 @@ static inline int16_t nmi_window_hann(uint32_t phase) {
     return (int16_t)((32767 - (int32_t)cosine - ((int32_t)slope * (uint16_t)phase >> 16)) >> 1);
 }
 
-/* Takes out the mean, scales the frame to 14 bits, and tapers it. A sample is then multiplied by 2^(8 - result). */
+/* Takes out the mean, scales the frame to 14 bits, and tapers it. A sample is then multiplied by 2^(12 - result). */
 static inline uint8_t nmi_window_taper(int16_t *frame, uint16_t length) {
     uint32_t phase_step = ((uint32_t)NMI_WINDOW_TURN << 16) / length;
     uint32_t phase = 0;
@@ -63,14 +63,14 @@ static inline uint8_t nmi_window_taper(int16_t *frame, uint16_t length) {
         if (frame[at] < low) low = frame[at];
         if (frame[at] > high) high = frame[at];
     }
-    mean = nmi_window_average(sum, length, 8);
-    while ((((int32_t)high * 256 - mean) | (mean - (int32_t)low * 256)) >> shift >= 16384) shift++;
+    mean = nmi_window_average(sum, length, 12);
+    while ((((int32_t)high * 4096 - mean) | (mean - (int32_t)low * 4096)) >> shift >= 16384) shift++;
 
     /* The window is symmetric: sample length - at has the weight of sample at. */
     frame[0] = 0;
     for (int16_t *early = frame + 1, *late = frame + length - 1; early <= late; early++, late--) {
-        int16_t first = (int16_t)(((int32_t)*early * 256 - mean) >> shift);
-        int16_t second = (int16_t)(((int32_t)*late * 256 - mean) >> shift);
+        int16_t first = (int16_t)(((int32_t)*early * 4096 - mean) >> shift);
+        int16_t second = (int16_t)(((int32_t)*late * 4096 - mean) >> shift);
         int16_t weight;
         phase += phase_step;
         weight = nmi_window_hann(phase);
@@ -131,7 +131,7 @@ static inline int32_t nmi_window_transform(int16_t *frame, uint16_t length, uint
     for (uint16_t at = length; at < size; at++) frame[at] = 0;
     nmi_window_fft(frame, size);
     /* By Parseval's theorem, and as the Hann window keeps 3/8 of the power, the factor is size / (3 length). */
-    return (2 * shift - 16) * NMI_WINDOW_LOG_ONE + nmi_window_log2(size) - nmi_window_log2(3 * (int32_t)length);
+    return (2 * shift - 24) * NMI_WINDOW_LOG_ONE + nmi_window_log2(size) - nmi_window_log2(3 * (int32_t)length);
 }
 
 /* The power in bin 0 to size / 2 of the real signal, which joins the transforms of its even and odd samples.

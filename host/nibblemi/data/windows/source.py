@@ -1,14 +1,18 @@
-"""C that computes chosen window features on a device."""
+"""C that computes chosen window features from a buffer of float samples."""
 
 from collections.abc import Sequence
+from typing import Any
 
+from ... import _windows
 from ...errors import OptionError
 from ...support.templates import render_c
 from ...support.text import quoted
-from ..dataset import Windowing
-from .windowing import CROSSING_MARGIN
+from .catalogue import STATISTICS, channels_of
+from .extractor import Extractor
+from .library import with_library
+from .values import BASIC, CROSSING_MARGIN, LARGEST_EXPONENT, SCALED_BITS
 
-# The passes over a channel's samples that each statistic needs.
+# The passes over a channel's samples that each basic statistic needs.
 _PASSES = {
     "mean": {"shift"},
     "std": {"shift", "variance"},
@@ -20,7 +24,7 @@ _PASSES = {
 }
 
 
-def window_c(window: Windowing, names: Sequence[str], prefix: str) -> str:
+def window_c(window: Any, names: Sequence[str], prefix: str) -> str:
     """Freestanding C99 for a header, with no libm, that defines
 
         static inline void PREFIX_window_features(const float *samples, uint32_t count, float *features);
@@ -31,20 +35,36 @@ def window_c(window: Windowing, names: Sequence[str], prefix: str) -> str:
         raise OptionError(
             f"Choose among the window features {quoted(window.features, 7)}, not {quoted(unknown) or 'none'}."
         )
-    outputs: dict[int, list[tuple[int, str, str]]] = {}
+    features = [window.features[name] for name in names]
+    outputs: dict[int, list[tuple[int, str]]] = {}
     passes: dict[int, set[str]] = {}
-    for position, name in enumerate(names):
-        channel, statistic = window.features[name]
-        outputs.setdefault(channel, []).append((position, name, statistic))
-        passes.setdefault(channel, set()).update(_PASSES[statistic])
-    return render_c(
+    for position, (channel, statistic, *_) in enumerate(features):
+        if statistic in BASIC:
+            outputs.setdefault(channel, []).append((position, statistic))
+            passes.setdefault(channel, set()).update(_PASSES[statistic])
+
+    richer = {position: feature for position, feature in enumerate(features) if feature[1] not in BASIC}
+    extractor, longest = Extractor(list(richer.values())), window.length or _windows.MAX_LENGTH
+    extractor_source, values = extractor.c_source(prefix, longest, fixed=False) if richer else ("", [])
+    source = render_c(
         __file__,
         "window.h.jinja",
         prefix,
         window=window,
-        count=len(names),
+        names=list(names),
+        read={c for feature in features for c in channels_of(feature)},
         outputs=outputs,
         passes=passes,
         needed=set().union(*passes.values()),
         margin=CROSSING_MARGIN,
+        richer=[
+            (position, channels_of(feature), STATISTICS[feature[1]].unit, value)
+            for (position, feature), value in zip(richer.items(), values, strict=True)
+        ],
+        scaled_channels=extractor.channels,
+        extractor_source=extractor_source,
+        longest=longest,
+        scaled_bits=SCALED_BITS,
+        largest_exponent=LARGEST_EXPONENT,
     )
+    return with_library(source, prefix)
