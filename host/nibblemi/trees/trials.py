@@ -19,8 +19,10 @@ from .recipes import EPS_GRID, WHOLE, Recipe, Settings, Training
 SEARCH_ROWS = 50_000
 # How far below min_ar the ratio of balanced accuracies may be.
 BALANCED_SLACK = 0.02
-# The standard error of AR that value selection alone leaves no margin for. It has few settings to be lucky with.
-ERROR_OF_FEW_SETTINGS = 0.01
+# Value selection alone has few settings to be lucky with, and thins small classes by design. So its margin is only the
+# standard error above this, which matters on few rows, and it has more slack.
+VALUES_ERROR = 0.01
+VALUES_BALANCED_SLACK = 0.05
 
 
 def harmonic_mean(mr: float, ar: float) -> float:
@@ -95,8 +97,10 @@ class Score:
 
     def keeps(self, settings: Settings) -> bool:
         """Not by luck, since the first of many trees to pass is often a lucky one; nor at the price of a rare class."""
-        margin = max(self.error_over_rows - ERROR_OF_FEW_SETTINGS, 0) if settings.values_alone else self.ar_error
-        if self.ar - margin < settings.min_ar or self.balanced_ar < settings.min_ar - BALANCED_SLACK:
+        margin, slack = self.ar_error, BALANCED_SLACK
+        if settings.values_alone:
+            margin, slack = max(self.error_over_rows - VALUES_ERROR, 0), VALUES_BALANCED_SLACK
+        if self.ar - margin < settings.min_ar or self.balanced_ar < settings.min_ar - slack:
             return False
         return not any(self.correct[1, self.lost_classes] >= SMALLEST_CLASS / 2)
 
