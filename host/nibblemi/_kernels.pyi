@@ -8,23 +8,34 @@ def instruction_sets(use: str = ..., /) -> tuple[str, ...]:
     """Those that this CPU runs, the default first. Naming one makes later calls use it."""
 
 def transpose(by_rows: NDArray, by_columns: NDArray, /) -> None: ...
-def cut_sorted(
-    values: NDArray,
+
+# bins, equal_width, int64 weights or None, and then the fields of binning.Bins, which are filled.
+_Cutting = tuple[int, bool, NDArray | None, *tuple[NDArray, ...]]
+# Compressed columns: int64 starts, uint32 rows and float64 values.
+_Sparse = tuple[NDArray, NDArray, NDArray]
+
+def cut(matrix: NDArray, cutting: _Cutting, /) -> None: ...
+def cut_sparse(matrix: _Sparse, total_weight: int, cutting: _Cutting, /) -> None: ...
+def code(matrix: NDArray, edges: NDArray, starts: NDArray, missing: NDArray, codes: NDArray, /) -> None:
+    """Column j has the edges from starts[j] to starts[j + 1], and the code missing[j] for NaN."""
+
+def code_sparse(
+    matrix: _Sparse, edges: NDArray, starts: NDArray, missing: NDArray, listed: NDArray, usual: NDArray, /
+) -> None:
+    """Fills the code of each stored value, and each column's code for 0."""
+
+def class_tables(
+    codes: NDArray,
     starts: NDArray,
-    running_weights: NDArray | None,
-    bins: int,
-    equal_width: bool,
-    edges: NDArray,
-    counts: NDArray,
-    has_missing: NDArray,
+    rows: NDArray | None,
+    labels: NDArray,
+    weights: NDArray | None,
+    classes: int,
+    tables: NDArray,
     /,
 ) -> None:
-    """For sorted float columns laid end to end, fills a row of bins - 1 edges each, and the number of bins."""
+    """For columns of codes laid end to end, adds each row to tables[column, code * classes + label]."""
 
-def cut_bytes(
-    matrix: NDArray, bins: int, equal_width: bool, edges: NDArray, counts: NDArray, are_codes: NDArray, /
-) -> None: ...
-def code(matrix: NDArray, edges: NDArray, starts: NDArray, missing: NDArray, codes: NDArray, /) -> None: ...
 def store(levels: NDArray, labels: NDArray, weights: NDArray | None, by_class: bool, /, *sparse: NDArray) -> object:
     """See store.h. The class column must be filled first."""
 
@@ -36,17 +47,11 @@ def table_source(store: object, most_cells: int, /) -> object:
 def logarithms(store: object, /) -> tuple[object, float]:
     """The table of n log n, and the bits in one unit of an entropy."""
 
-def entropies(
-    store: object,
-    logarithms: object,
-    first: int,
-    last: int,
-    partner: int,
-    plain: NDArray,
-    with_class: NDArray | None,
-    /,
-) -> None:
-    """Fills H(X, partner) and H(X, partner, class) for columns first to last."""
+def batcher(store: object, logarithms: object, features: NDArray, /) -> object:
+    """See batches.h. For one thread at a time."""
+
+def entropies(batcher: object, partner: int, first: int, out: NDArray, /) -> None:
+    """Sets out[X] to H(X, partner) and H(X, partner, class), for the batcher's features from `first` on."""
 
 def own_entropies(
     store: object, logarithms: object, first: int, last: int, plain: NDArray, with_class: NDArray, seen: NDArray, /
@@ -61,6 +66,7 @@ def search(
     logarithms: object,
     criterion: int,
     beta: float,
+    k: int,
     own: NDArray,
     with_class: NDArray,
     features: NDArray,

@@ -8,13 +8,16 @@
 #define LANES 4
 typedef __m256i vector;
 
-TARGET INLINE vector load(const uint64_t *words) { return _mm256_loadu_si256((const vector *)words); }
-TARGET INLINE void store(uint64_t *words, vector v) { _mm256_storeu_si256((vector *)words, v); }
+TARGET INLINE vector load(const void *words) { return _mm256_loadu_si256((const vector *)words); }
+TARGET INLINE void store(void *words, vector v) { _mm256_storeu_si256((vector *)words, v); }
 TARGET INLINE vector zero(void) { return _mm256_setzero_si256(); }
 TARGET INLINE vector both(vector a, vector b) { return _mm256_and_si256(a, b); }
 TARGET INLINE vector without(vector a, vector b) { return _mm256_andnot_si256(b, a); }
+TARGET INLINE vector differ(vector a, vector b) { return _mm256_xor_si256(a, b); }
+TARGET INLINE vector splat(uint64_t word) { return _mm256_set1_epi64x((long long)word); }
+TARGET INLINE vector shift_left(vector v, unsigned bits) { return _mm256_slli_epi64(v, (int)bits); }
+TARGET INLINE vector shift_right(vector v, unsigned bits) { return _mm256_srli_epi64(v, (int)bits); }
 TARGET INLINE vector lane_counts(vector sum) { return _mm256_sad_epu8(sum, zero()); }
-TARGET INLINE vector append(vector fields, vector v) { return _mm256_or_si256(_mm256_slli_epi64(fields, 16), v); }
 
 TARGET INLINE uint64_t total(vector v)
 {
@@ -59,5 +62,5 @@ TARGET INLINE void spread(const planes *column, size_t word, uint8_t *codes)
 
 #include "loops.h"
 
-const instruction_set avx2_set = INSTRUCTION_SET("avx2", 1.7F);
+const instruction_set avx2_set = INSTRUCTION_SET("avx2", 1.7F, 1.2F);
 #endif

@@ -1,94 +1,46 @@
-/* Matrices in any memory order to columns of codes, a cache-sized tile at a time. */
-#include "binning.h"
+#include "codes.h"
 
-#define TILE_ROWS 256
-#define BAND_ROWS 64
-#define BAND_BYTES 512
+#include "tiles.h"
 
-#define READ(type) \
-    for (size_t row = 0; row < count; row++) out[row] = (double)*(const type *)(first + (ptrdiff_t)row * m->row_step)
+#define BYTES_AT_ONCE 1024
 
-static const double *as_doubles(const matrix *m, const char *first, size_t count, double *out)
+static size_t edge_count(const coder *c, size_t column) { return (size_t)(c->starts[column + 1] - c->starts[column]); }
+
+void code_values(const coder *c, size_t column, const double *values, size_t count, uint8_t *out)
 {
-    if (m->type == 'd' && m->row_step == sizeof(double)) return (const double *)first;
-    if (m->type == 'd') READ(double);
-    else if (m->type == 'f') READ(float);
-    else if (m->type == 'B') READ(uint8_t);
-    else if (m->item_size == 1) READ(int8_t);
-    else if (m->item_size == 2) READ(int16_t);
-    else if (m->item_size == 4) READ(int32_t);
-    else READ(int64_t);
-    return out;
+    c->set->code_doubles(values, count, c->edges + c->starts[column], edge_count(c, column), c->missing[column], out);
 }
 
-void code_matrix(const instruction_set *set, const matrix *m, const double *edges, const int64_t *starts,
-                 const uint8_t *missing, uint8_t *out, size_t out_step)
+typedef struct {
+    const coder *coder;
+    const matrix *out;
+} coding;
+
+static void code_tile(void *context, size_t column, size_t top, const double *values, size_t count)
 {
-    /* A matrix stored by rows is read in tiles that fit the first cache, and each fetches the next as it goes. */
-    const bool contiguous = m->row_step == (ptrdiff_t)m->item_size;
-    const size_t band = contiguous ? 1 : BAND_BYTES / m->item_size, height = contiguous ? TILE_ROWS : BAND_ROWS;
-    for (size_t left = 0; left < m->columns; left += band)
-        for (size_t top = 0; top < m->rows; top += height)
-            for (size_t j = left; j < MIN(left + band, m->columns); j++) {
-                double buffer[TILE_ROWS];
-                const char *first = m->first + (ptrdiff_t)top * m->row_step + (ptrdiff_t)j * m->column_step;
-                const size_t count = MIN(m->rows - top, height), edge_count = (size_t)(starts[j + 1] - starts[j]);
-                const size_t per_line = 64 / m->item_size;
-                uint8_t *codes = out + j * out_step + top;
-                if (!contiguous && top + 2 * height <= m->rows) {
-                    for (size_t row = height + j % per_line; row < 2 * height; row += per_line)
-                        PREFETCH(first + (ptrdiff_t)row * m->row_step);
-                    PREFETCH(codes + 2 * height - 1);
-                }
-                if (contiguous && m->type == 'B')
-                    set->code_bytes((const uint8_t *)first, count, edges + starts[j], edge_count, codes);
-                else
-                    set->code_doubles(as_doubles(m, first, count, buffer), count, edges + starts[j], edge_count,
-                                      missing[j], codes);
-            }
+    const coding *job = context;
+    PREFETCH(item_at(job->out, MIN(top + 2 * count, job->out->rows) - 1, column));
+    code_values(job->coder, column, values, count, item_at(job->out, top, column));
 }
 
-/* Swaps the off-diagonal blocks of `size` by `size` bytes. */
-INLINE void swap_blocks(uint64_t *rows, const unsigned size, const uint64_t mask)
+void code_matrix(const coder *c, const matrix *values, const matrix *out)
 {
-    for (unsigned row = 0; row < 8; row++)
-        if (!(row & size)) {
-            const uint64_t differ = (rows[row] >> 8 * size ^ rows[row + size]) & mask;
-            rows[row + size] ^= differ;
-            rows[row] ^= differ << 8 * size;
-        }
-}
-
-INLINE void transpose_square(const uint8_t *in, ptrdiff_t in_step, uint8_t *out, size_t out_step)
-{
-    uint64_t rows[8];
-    for (int row = 0; row < 8; row++) rows[row] = read_bytes(in + row * in_step);
-    swap_blocks(rows, 4, UINT64_C(0x00000000FFFFFFFF));
-    swap_blocks(rows, 2, UINT64_C(0x0000FFFF0000FFFF));
-    swap_blocks(rows, 1, UINT64_C(0x00FF00FF00FF00FF));
-    for (unsigned row = 0; row < 8; row++) write_bytes(out + row * out_step, rows[row]);
-}
-
-void transpose_bytes(const matrix *m, uint8_t *out, size_t out_step)
-{
-    const uint8_t *in = (const uint8_t *)m->first;
-    const size_t rows = m->rows, columns = m->columns;
-    const ptrdiff_t step = m->row_step;
-    if (rows < 8 || columns < 8) {
-        for (size_t j = 0; j < columns; j++)
-            for (size_t row = 0; row < rows; row++) out[j * out_step + row] = in[(ptrdiff_t)row * step + (ptrdiff_t)j];
+    if (values->type != 'B' || !has_contiguous_columns(values)) {
+        coding job = {c, out};
+        read_tiles(values, code_tile, &job);
         return;
     }
-    /* The last square in each direction overlaps the one before it. */
-    for (size_t top = 0; top < rows; top += TILE_ROWS)
-        for (size_t left = 0; left < columns; left += 8)
-            for (size_t next = top; next < MIN(top + TILE_ROWS, rows); next += 8) {
-                const size_t row = MIN(next, rows - 8), j = MIN(left, columns - 8);
-                /* Neither side is read in an order that a CPU foresees: fetch lines for later squares. */
-                if (left + 72 <= columns) {
-                    PREFETCH(in + (ptrdiff_t)(row + left / 8 % 8) * step + left + 64);
-                    PREFETCH(out + (left + 32 + next / 8 % 8) * out_step + row);
-                }
-                transpose_square(in + (ptrdiff_t)row * step + j, step, out + j * out_step + row, out_step);
-            }
+    for (size_t j = 0; j < values->columns; j++)
+        for (size_t top = 0; top < values->rows; top += BYTES_AT_ONCE)
+            c->set->code_bytes(item_at(values, top, j), MIN(values->rows - top, BYTES_AT_ONCE),
+                               c->edges + c->starts[j], edge_count(c, j), item_at(out, top, j));
+}
+
+void add_to_class_table(const uint8_t *codes, const uint32_t *rows, size_t count, const uint8_t *labels,
+                        const int64_t *weights, size_t classes, int64_t *table)
+{
+    for (size_t at = 0; at < count; at++) {
+        const size_t row = rows ? rows[at] : at;
+        table[codes[at] * classes + labels[row]] += weights ? weights[row] : 1;
+    }
 }

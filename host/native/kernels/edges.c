@@ -1,18 +1,22 @@
-/* Equal-frequency and equal-width edges. Equal values always share a bin. */
+#include "edges.h"
+
 #include <float.h>
 #include <math.h>
 
-#include "binning.h"
+/* Entries in order, at least around the edges. Each weight is a running total. */
+typedef struct {
+    const entry *entries;
+    size_t count;
+} sorted_column;
 
-static double value_at(const sorted_column *c, size_t at)
+static sorted_column with_running_weights(entry *entries, size_t count)
 {
-    return c->single ? ((const float *)c->values)[at] : ((const double *)c->values)[at];
+    for (size_t at = 1; at < count; at++) entries[at].weight += entries[at - 1].weight;
+    return (sorted_column){entries, count};
 }
 
-static int64_t weight_before(const sorted_column *c, size_t at)
-{
-    return !c->ends ? (int64_t)at : at ? c->ends[at - 1] - c->start : 0;
-}
+static double value_at(const sorted_column *c, size_t at) { return c->entries[at].value; }
+static int64_t weight_before(const sorted_column *c, size_t at) { return at ? c->entries[at - 1].weight : 0; }
 
 static size_t count_up_to(const sorted_column *c, double limit, bool inclusive)
 {
@@ -45,14 +49,20 @@ static size_t entry_of_row(const sorted_column *c, int64_t nth)
 static double separate(double below, double above, double wanted)
 {
     const double low = MAX(below, (float)below), high = MIN(above, (float)above);
-    if (low < high) below = low, above = high;
-    return wanted < below ? below : wanted < above ? wanted : nextafter(above, -INFINITY);
+    if (low < high) {
+        below = low;
+        above = high;
+    }
+    if (wanted < below) return below;
+    return wanted < above ? wanted : nextafter(above, -INFINITY);
 }
 
 static double edge_before(const sorted_column *c, size_t at)
 {
     const double below = value_at(c, at - 1), above = value_at(c, at);
-    return separate(below, above, isinf(above) ? FLT_MAX : isinf(below) ? -FLT_MAX : below / 2 + above / 2);
+    if (isinf(above)) return separate(below, above, FLT_MAX);
+    if (isinf(below)) return separate(below, above, -FLT_MAX);
+    return separate(below, above, below / 2 + above / 2);
 }
 
 static unsigned add_edge(double *edges, unsigned made, double edge)
@@ -67,13 +77,20 @@ static unsigned cut_by_frequency(const sorted_column *c, unsigned bins, double *
 {
     unsigned made = 0;
     for (unsigned bin = 1; bin < bins; bin++) {
-        const int64_t nth = (weight_before(c, c->count) - 1) * bin / bins + 1;
+        const int64_t nth = quantile_row(weight_before(c, c->count), bin, bins);
         const double value = value_at(c, entry_of_row(c, nth));
         const size_t first = count_up_to(c, value, false), last = count_up_to(c, value, true);
         const bool start_is_nearer = nth - weight_before(c, first) < weight_before(c, last) - nth;
-        made = add_edge(edges, made, edge_before(c, last == c->count || (first && start_is_nearer) ? first : last));
+        const bool cuts_at_start = last == c->count || (first > 0 && start_is_nearer);
+        made = add_edge(edges, made, edge_before(c, cuts_at_start ? first : last));
     }
     return made;
+}
+
+double width_edge(double least, double most, unsigned nth, unsigned bins)
+{
+    const double half_step = (most / 2 - least / 2) / bins; /* halves cannot overflow */
+    return 2 * (least / 2 + half_step * nth);
 }
 
 /* Over the finite values. Makes no edge if they span nothing. */
@@ -82,9 +99,8 @@ static unsigned cut_by_width(const sorted_column *c, unsigned bins, double *edge
     const size_t first = count_up_to(c, -INFINITY, true), last = count_up_to(c, INFINITY, false);
     unsigned made = 0;
     if (first >= last) return 0;
-    const double least = value_at(c, first), most = value_at(c, last - 1), half_step = (most / 2 - least / 2) / bins;
     for (unsigned bin = 1; bin < bins; bin++) {
-        const double wanted = 2 * (least / 2 + half_step * bin);
+        const double wanted = width_edge(value_at(c, first), value_at(c, last - 1), bin, bins);
         const size_t at = count_up_to(c, wanted, true);
         if (at > first && at < last)
             made = add_edge(edges, made, separate(value_at(c, at - 1), value_at(c, at), wanted));
@@ -92,48 +108,25 @@ static unsigned cut_by_width(const sorted_column *c, unsigned bins, double *edge
     return made;
 }
 
-unsigned cut_sorted(sorted_column column, unsigned bins, bool equal_width, double *edges, bool *has_missing)
+unsigned cut_entries(entry *entries, size_t count, bin_rule rule, double *edges)
 {
-    const sorted_column *c = &column;
-    *has_missing = c->count && isnan(value_at(c, c->count - 1));
-    if (*has_missing) column.count = count_up_to(c, INFINITY, true);
-    if (!c->count) return *has_missing = false;
-    size_t at = 0;
-    for (unsigned made = 0;; made++) {
-        at = count_up_to(c, value_at(c, at), true);
-        if (at == c->count) return made + 1;
-        if (made == bins - 1) break;
-        edges[made] = edge_before(c, at);
-    }
-    const unsigned made = equal_width ? cut_by_width(c, bins, edges) : 0;
-    return (made ? made : cut_by_frequency(c, bins, edges)) + 1;
+    int64_t total = 0, rows[MOST_BINS];
+    for (size_t at = 0; at < count; at++) total += entries[at].weight;
+    for (unsigned bin = 1; bin < rule.bins; bin++) rows[bin - 1] = quantile_row(total, bin, rule.bins);
+    if (rule.equal_width)
+        sort_entries(entries, count);
+    else
+        sort_around(entries, count, rows, rule.bins - 1);
+    const sorted_column c = with_running_weights(entries, count);
+    const unsigned made = rule.equal_width ? cut_by_width(&c, rule.bins, edges) : 0;
+    return (made ? made : cut_by_frequency(&c, rule.bins, edges)) + 1;
 }
 
-unsigned cut_bytes(const instruction_set *set, const uint8_t *values, size_t count, unsigned bins, bool equal_width,
-                   double *edges, bool *are_codes)
+unsigned cut_distinct(entry *entries, size_t count, bin_rule rule, double *edges)
 {
-    unsigned least, most;
-    set->byte_range(values, count, &least, &most);
-    /* A column of codes shows all its levels within a few rows, and then needs no histogram. */
-    if (most - least < MIN(bins, 64)) {
-        uint64_t unseen = UINT64_MAX >> (63 - (most - least));
-        for (size_t row = 0; unseen && row < count; row++) unseen &= ~(UINT64_C(1) << (values[row] - least));
-        for (unsigned value = least; value < most; value++) edges[value - least] = value + 0.5;
-        *are_codes = !unseen && !least;
-        if (!unseen) return most - least + 1;
-    }
-    uint32_t histogram[4][256] = {{0}}; /* four, so that a run of one value does not wait on one counter */
-    double distinct[256];
-    int64_t ends[256], total = 0;
-    sorted_column column = {distinct, false, 0, ends, 0};
-    bool has_missing;
-    for (size_t row = 0; row < count; row++) histogram[row % 4][values[row]]++;
-    for (unsigned value = least; value <= most; value++) {
-        const uint32_t rows = histogram[0][value] + histogram[1][value] + histogram[2][value] + histogram[3][value];
-        distinct[column.count] = value;
-        ends[column.count] = total += rows;
-        column.count += rows != 0;
-    }
-    *are_codes = column.count == most + 1 && most < bins;
-    return cut_sorted(column, bins, equal_width, edges, &has_missing);
+    if (count > rule.bins) return cut_entries(entries, count, rule, edges);
+    sort_entries(entries, count);
+    const sorted_column c = {entries, count};
+    for (size_t at = 1; at < count; at++) edges[at - 1] = edge_before(&c, at);
+    return (unsigned)count;
 }

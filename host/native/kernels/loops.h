@@ -1,156 +1,18 @@
 /* The body of an instruction_set. The file that includes it first defines TARGET, LANES, the type `vector`, and:
  *
- *   load, store, zero, both (a & b), without (a & ~b)
- *   add_common(sum, a, b)   adds the number of bits set in both, in a form of its own
- *   lane_counts(sum)        that form as a count in each 64-bit lane
- *   append(fields, counts)  fields << 16 | counts, in each lane
- *   total(v)                the sum of the lanes
- *   gather_bit(codes, b)    bit b of 64 codes
+ *   load, store, zero, splat (a word in every lane)
+ *   both (a & b), without (a & ~b), differ (a ^ b), shift_left and shift_right (in each 64-bit lane)
+ *   add_common(sum, a, b)         adds the number of bits set in both, in a form of its own
+ *   lane_counts(sum)              that form as a count in each 64-bit lane
+ *   total(v)                      the sum of the lanes
+ *   gather_bit(codes, b)          bit b of 64 codes
  *   spread(planes, word, codes)   64 codes from their planes */
 
-#define MASK_STRIDE (PIECE_VECTORS * LANES)
-#define TILE 4
-#define CODED_AT_ONCE 64
+#include "code_loops.h"
+#include "pair_loops.h"
+#include "panel_loops.h"
+#include "plane_loops.h"
 
-/* `bits` is a constant wherever this is inlined, so the tree of masks stays in registers. */
-TARGET INLINE void split_levels(const planes *column, const unsigned bits, const uint64_t *rows, size_t vectors,
-                                uint64_t *masks)
-{
-    const uint64_t *words = column->words;
-    const size_t stride = column->stride;
-    const unsigned levels = column->levels;
-    for (size_t at = 0; at < vectors * LANES; at += LANES) {
-        vector level[MASKED_LEVELS];
-        level[0] = load(rows + at);
-        for (unsigned bit = 0; bit < bits; bit++) {
-            const vector plane = load(words + bit * stride + at);
-            for (unsigned low = 0; low < 1U << bit; low++) {
-                level[low + (1U << bit)] = both(level[low], plane);
-                level[low] = without(level[low], plane);
-            }
-        }
-        for (unsigned code = 1; code < 1U << bits; code++)
-            if (code <= 1U << (bits - 1) || code < levels) store(masks + (code - 1) * MASK_STRIDE + at, level[code]);
-    }
-}
-
-/* A mask of rows for each level but 0. */
-TARGET static void level_masks(const planes *column, const uint64_t *rows, size_t vectors, uint64_t *masks)
-{
-    switch (column->bits) {
-    case 1: split_levels(column, 1, rows, vectors, masks); break;
-    case 2: split_levels(column, 2, rows, vectors, masks); break;
-    case 3: split_levels(column, 3, rows, vectors, masks); break;
-    case 4: split_levels(column, 4, rows, vectors, masks); break;
-    case 5: split_levels(column, 5, rows, vectors, masks); break;
-    default: break;
-    }
-}
-
-/* A tile of cells, summed in registers. A piece has under 2^16 rows, so four counts share one horizontal sum. */
-TARGET INLINE void count_tile(const uint64_t *x, const unsigned height, const uint64_t *w, const unsigned width,
-                              size_t vectors, uint32_t *cells, size_t row_length)
-{
-    vector sums[TILE][TILE];
-    for (unsigned a = 0; a < height; a++)
-        for (unsigned b = 0; b < width; b++) sums[a][b] = zero();
-    for (size_t at = 0; at < vectors * LANES; at += LANES)
-        for (unsigned a = 0; a < height; a++)
-            for (unsigned b = 0; b < width; b++)
-                sums[a][b] = add_common(sums[a][b], load(x + a * MASK_STRIDE + at), load(w + b * MASK_STRIDE + at));
-    for (unsigned a = 0; a < height; a++) {
-        vector fields = zero();
-        for (unsigned b = 0; b < width; b++) fields = append(fields, lane_counts(sums[a][width - 1 - b]));
-        const uint64_t counts = total(fields);
-        for (unsigned b = 0; b < width; b++) cells[a * row_length + b] += (uint16_t)(counts >> 16 * b);
-    }
-}
-
-#define TILE_CASE(height, width) \
-    case height * TILE + width: count_tile(x_tile, height, w_tile, width, vectors, corner, w_levels); break;
-#define TILE_CASES(height) TILE_CASE(height, 1) TILE_CASE(height, 2) TILE_CASE(height, 3) TILE_CASE(height, 4)
-
-TARGET static void count_pairs(const planes *x, const planes *w, const uint64_t *rows, size_t vectors, uint64_t *masks,
-                               uint32_t *cells)
-{
-    const unsigned x_levels = x->levels, w_levels = w->levels;
-    uint64_t *w_masks = masks + (x_levels - 1) * MASK_STRIDE;
-    level_masks(x, rows, vectors, masks);
-    level_masks(w, rows, vectors, w_masks);
-    for (unsigned a = 1; a < x_levels; a += TILE)
-        for (unsigned b = 1; b < w_levels; b += TILE) {
-            const uint64_t *x_tile = masks + (a - 1) * MASK_STRIDE, *w_tile = w_masks + (b - 1) * MASK_STRIDE;
-            uint32_t *corner = cells + a * w_levels + b;
-            switch (MIN(x_levels - a, TILE) * TILE + MIN(w_levels - b, TILE)) {
-                TILE_CASES(1) TILE_CASES(2) TILE_CASES(3) TILE_CASES(4)
-            }
-        }
-}
-
-TARGET static void cell_numbers(const planes *x, const planes *w, size_t words, uint16_t *out)
-{
-    const uint16_t row_length = (uint16_t)w->levels;
-    for (size_t word = 0; word < words; word++, out += 64) {
-        uint8_t a[64], b[64];
-        spread(x, word, a);
-        spread(w, word, b);
-        for (unsigned row = 0; row < 64; row++) out[row] = (uint16_t)(a[row] * row_length + b[row]);
-    }
-}
-
-/* The loops below are left to the compiler's vectoriser. */
-
-TARGET static void byte_range(const uint8_t *values, size_t count, unsigned *least, unsigned *most)
-{
-    uint8_t low = UINT8_MAX, high = 0;
-    for (size_t at = 0; at < count; at++) {
-        if (values[at] < low) low = values[at]; /* MIN would widen to int, which Clang does not vectorise */
-        if (values[at] > high) high = values[at];
-    }
-    *least = low;
-    *most = high;
-}
-
-TARGET static unsigned pack(const uint8_t *codes, size_t words, unsigned bits, uint64_t *out, size_t stride)
-{
-    unsigned least, most;
-    byte_range(codes, words * 64, &least, &most);
-    for (unsigned bit = 0; bit < bits; bit++)
-        for (size_t word = 0; word < words; word++) out[bit * stride + word] = gather_bit(codes + word * 64, bit);
-    return most;
-}
-
-/* With a constant `count`, the running codes stay in registers. They are as wide as the values until the end. */
-TARGET INLINE void code_run(const double *values, const size_t count, const double *edges, size_t edge_count,
-                            uint8_t missing, uint8_t *codes)
-{
-    int64_t below[CODED_AT_ONCE];
-    for (size_t at = 0; at < count; at++) below[at] = values[at] != values[at] ? missing : 0;
-    for (size_t edge = 0; edge < edge_count; edge++)
-        for (size_t at = 0; at < count; at++) below[at] += values[at] > edges[edge];
-    for (size_t at = 0; at < count; at++) codes[at] = (uint8_t)below[at];
-}
-
-TARGET static void code_doubles(const double *values, size_t count, const double *edges, size_t edge_count,
-                                uint8_t missing, uint8_t *codes)
-{
-    size_t at = 0;
-    for (; at + CODED_AT_ONCE <= count; at += CODED_AT_ONCE)
-        code_run(values + at, CODED_AT_ONCE, edges, edge_count, missing, codes + at);
-    code_run(values + at, count - at, edges, edge_count, missing, codes + at);
-}
-
-TARGET static void code_bytes(const uint8_t *values, size_t count, const double *edges, size_t edge_count,
-                              uint8_t *codes)
-{
-    int negative = 0;
-    while ((size_t)negative < edge_count && edges[negative] < 0) negative++;
-    memset(codes, negative, count);
-    for (size_t edge = (size_t)negative; edge < edge_count && edges[edge] < UINT8_MAX; edge++) {
-        const uint8_t whole = (uint8_t)edges[edge];
-        for (size_t at = 0; at < count; at++) codes[at] = (uint8_t)(codes[at] + (values[at] > whole));
-    }
-}
-
-#define INSTRUCTION_SET(name, cell_cost) \
-    {name, LANES, cell_cost, pack, cell_numbers, count_pairs, code_doubles, code_bytes, byte_range}
+#define INSTRUCTION_SET(name, cell_cost, slot_cost) \
+    {name, LANES, cell_cost, slot_cost, pack, pack_square, cell_numbers, count_pairs, fill_panel, count_slots, \
+     code_doubles, code_bytes, make_keys, widen_ranges, byte_range}

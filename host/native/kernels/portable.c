@@ -14,7 +14,7 @@ typedef uint64_t vector;
 INLINE uint64_t total(vector v) { return v; }
 #endif
 
-INLINE vector load(const uint64_t *words)
+INLINE vector load(const void *words)
 {
     vector v;
     memcpy(&v, words, sizeof v);
@@ -27,10 +27,13 @@ INLINE vector zero(void)
     return v;
 }
 
-INLINE void store(uint64_t *words, vector v) { memcpy(words, &v, sizeof v); }
+INLINE void store(void *words, vector v) { memcpy(words, &v, sizeof v); }
 INLINE vector both(vector a, vector b) { return a & b; }
 INLINE vector without(vector a, vector b) { return a & ~b; }
-INLINE vector append(vector fields, vector v) { return fields << 16 | v; }
+INLINE vector differ(vector a, vector b) { return a ^ b; }
+INLINE vector splat(uint64_t word) { return zero() + word; }
+INLINE vector shift_left(vector v, unsigned bits) { return v << bits; }
+INLINE vector shift_right(vector v, unsigned bits) { return v >> bits; }
 
 #if defined(__GNUC__) && defined(__ARM_NEON)
 #include <arm_neon.h>
@@ -82,4 +85,4 @@ INLINE void spread(const planes *column, size_t word, uint8_t *codes)
 
 #include "loops.h"
 
-const instruction_set portable_set = INSTRUCTION_SET("portable", CELL_COST);
+const instruction_set portable_set = INSTRUCTION_SET("portable", CELL_COST, 1.0F);

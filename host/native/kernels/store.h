@@ -1,15 +1,12 @@
 /* Codes held so that any contingency table is quick to count.
  *
- * A store has the features, then the class, then one spare column. Once filled it is only read, so threads may share
- * it, each with a counter of its own. */
+ * A store has the features, then the class, then one spare column. Once filled (fill.h) it is only read, so threads
+ * may share it, each with a counter of its own (count.h). */
 #ifndef STORE_H
 #define STORE_H
 
-#include <stdbool.h>
-
 #include "vectors.h"
 
-#define BATCH_ROWS 2048 /* counted row by row at a time */
 #define CLASS_COLUMN(s) ((s)->features)
 #define SPARE_COLUMN(s) ((s)->features + 1)
 
@@ -21,7 +18,8 @@ typedef struct {
 
 /* A run of rows: one class, or all. */
 typedef struct {
-    size_t first, last, piece_count, vectors;
+    size_t first, last;
+    size_t piece_count, vectors;
     piece *pieces;
 } span;
 
@@ -41,7 +39,8 @@ typedef struct {
 
 typedef struct {
     const instruction_set *set;
-    size_t rows, features, stride;
+    size_t rows, features;
+    size_t stride;  /* words in a plane */
     uint32_t total; /* rows, or the sum of their weights */
     unsigned classes, most_levels;
     bool by_class; /* whether tables may be split by class */
@@ -53,44 +52,34 @@ typedef struct {
     void *plane_memory, *margin_memory, *piece_memory, *mask_memory;
 } store;
 
-/* One thread's scratch. */
-typedef struct {
-    const store *store;
-    uint64_t *masks;
-    uint32_t *cells, *blank;
-    uint16_t *numbers;
-    void *memory;
-} counter;
-
 /* `levels` has an entry for every column, the class and the spare one included. NULL if memory runs out. */
 store *store_new(const instruction_set *set, size_t rows, size_t features, const uint8_t *levels,
                  const uint8_t *labels, const uint32_t *weights, bool by_class, const sparse_codes *sparse);
 void store_free(store *s);
 
-/* Sets a column from a code per row. False if a code is not below its level count, or memory runs out. */
-bool store_fill(store *s, counter *c, size_t index, const uint8_t *codes);
+/* A mask of the rows in `word` that come before `row`. */
+INLINE uint64_t rows_below(size_t row, size_t word)
+{
+    if (row <= word * 64) return 0;
+    if (row >= word * 64 + 64) return UINT64_MAX;
+    return (UINT64_C(1) << row % 64) - 1;
+}
 
-/* A feature must be held while it is the `w` of a table. This costs a byte a row in a sparse store, else nothing. */
-bool store_hold(store *s, size_t feature);
-void store_release(store *s, size_t feature);
+INLINE bool is_sparse(const store *s) { return s->sparse.starts != NULL; }
+INLINE unsigned levels_of(const store *s, size_t index) { return s->columns[index].planes.levels; }
 
-/* A counter for tables of up to `cells` cells, and for any call of count_occupied. */
-bool counter_init(counter *c, const store *s, size_t cells);
-void counter_free(counter *c);
+/* A table has a layer for each class if it is split, and else one for all the rows. */
+INLINE unsigned layer_count(const store *s, bool split) { return split ? s->classes : 1; }
+INLINE const span *layer_rows(const store *s, bool split, unsigned layer)
+{
+    return split ? &s->class_spans[layer] : &s->all;
+}
 
-/* Leaves in c->cells the rows with x = a and w = b at [a * w.levels + b]; if split, such a table for each class. */
-void count_table(counter *c, size_t x, size_t w, bool split);
-
-/* For tables with more cells than rows: leaves the counts above 0 in c->cells, and returns how many there are. */
-size_t count_occupied(counter *c, size_t x, size_t w, bool split);
-
-/* Whether count_occupied is the one to use. */
-static inline bool mostly_empty(const store *s, size_t cells) { return !s->sparse.starts && cells > 2 * s->rows + 64; }
-
-/* Fills the margins of a column whose planes are set. */
-void count_margins(counter *c, size_t index);
-
-bool sparse_fill(store *s, size_t index, const uint8_t *codes);
-void sparse_table(const store *s, size_t x, size_t w, bool split, uint32_t *cells);
+/* NULL if the column has none. */
+INLINE const uint32_t *layer_margins(const column *col, bool split, unsigned layer)
+{
+    if (!split) return col->margins;
+    return col->class_margins ? col->class_margins + layer * col->planes.levels : NULL;
+}
 
 #endif

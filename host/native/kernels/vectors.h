@@ -1,10 +1,13 @@
-/* The inner loops, compiled once for each instruction set and chosen at run time. */
+/* The inner loops, compiled once for each instruction set and chosen at run time. loops.h has their bodies. */
 #ifndef VECTORS_H
 #define VECTORS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "keys.h"
 
 #if defined(__x86_64__) || defined(_M_X64)
 #define X86_64
@@ -20,28 +23,51 @@
 #define PREFETCH(address) ((void)(address))
 #endif
 
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define HIGH_BYTE_FIRST
+#endif
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#define WIDEST_VECTOR 8 /* in 64-bit words */
+#define CACHE_LINE 64    /* bytes */
+#define WIDEST_VECTOR 8  /* 64-bit words */
 #define PIECE_VECTORS 31 /* the most that byte-wide popcounts can add up */
 #define MASKED_LEVELS 32 /* the most that count_pairs takes */
 #define MASK_WORDS (2 * MASKED_LEVELS * PIECE_VECTORS * WIDEST_VECTOR)
 
+#define PANEL_WORDS WIDEST_VECTOR      /* in a row of a panel */
+#define PANEL_SLOTS (64 * PANEL_WORDS) /* bits in that row */
+#define CHUNK_ROWS 4096                /* the most that count_slots takes */
+#define FETCHED_FOR_16_ROWS 20         /* by count_slots: more than 16, since some rows are never counted */
+#define SQUARE 64                      /* rows and columns that pack_square takes */
+
 /* A column of codes as bit planes: bit b of row r is bit r % 64 of words[b * stride + r / 64]. */
 typedef struct {
-    const uint64_t *words;
+    uint64_t *words;
     size_t stride;
     unsigned levels, bits;
 } planes;
 
+/* One level of one column. */
+typedef struct {
+    const planes *column;
+    unsigned level;
+} slot;
+
 typedef struct {
     const char *name;
     unsigned lanes; /* words in a vector */
-    float cell_cost; /* of one cell over one vector, in units of counting one row on its own */
 
-    /* Writes `words` words of each of `bits` planes from 64 codes a word. Returns the largest code. */
-    unsigned (*pack)(const uint8_t *codes, size_t words, unsigned bits, uint64_t *out, size_t stride);
+    /* Times, in units of counting one row of one table on its own. */
+    float cell_cost; /* of count_pairs, for one cell over one vector */
+    float slot_cost; /* of count_slots, for one vector of one row */
+
+    /* Writes `words` words of each of `bits` planes from 64 codes a word. */
+    void (*pack)(const uint8_t *codes, size_t words, unsigned bits, uint64_t *out, size_t stride);
+
+    /* The same for a square of codes stored by rows. Plane b of column j goes to out[b][j]. */
+    void (*pack_square)(const uint8_t *codes, unsigned bits, uint64_t (*out)[SQUARE]);
 
     /* Writes x * w.levels + w for every row of the first `words` words. */
     void (*cell_numbers)(const planes *x, const planes *w, size_t words, uint16_t *out);
@@ -50,19 +76,43 @@ typedef struct {
     void (*count_pairs)(const planes *x, const planes *w, const uint64_t *rows, size_t vectors, uint64_t *masks,
                         uint32_t *cells);
 
+    /* Writes a panel's rows, each with a bit for each slot. `rows` is rounded up to a whole vector of rows. */
+    void (*fill_panel)(const slot *slots, unsigned slot_count, size_t rows, uint64_t *panel);
+
+    /* Adds to counts[s] how many of the rows that start at panel[offsets[...]] have the bit of slot s.
+     * Meanwhile it fetches rows from `upcoming` on into the cache: their order here is not one a CPU foresees. */
+    void (*count_slots)(const uint64_t *panel, unsigned slot_count, const uint16_t *offsets, size_t rows,
+                        uint32_t *counts, const void *upcoming);
+
     /* Each code is the number of edges below its value, or `missing` for NaN. */
     void (*code_doubles)(const double *values, size_t count, const double *edges, size_t edge_count, uint8_t missing,
                          uint8_t *codes);
     void (*code_bytes)(const uint8_t *values, size_t count, const double *edges, size_t edge_count, uint8_t *codes);
-    void (*byte_range)(const uint8_t *values, size_t count, unsigned *least, unsigned *most);
+
+    /* Writes key_of each value, and returns whether any is NaN. */
+    bool (*make_keys)(const double *values, size_t count, const key_rule *rule, uint16_t *keys);
+
+    /* Widens least[at] and most[at] to take in the value at `at` of each row. Rows are `step` bytes apart. */
+    void (*widen_ranges)(const uint8_t *values, size_t rows, ptrdiff_t step, size_t width, uint8_t *least,
+                         uint8_t *most);
+    void (*byte_range)(const uint8_t *values, size_t count, uint8_t *least, uint8_t *most);
 } instruction_set;
 
 extern const instruction_set portable_set, avx2_set, avx512_set;
 
+INLINE size_t divide_up(size_t count, size_t unit) { return (count + unit - 1) / unit; }
+INLINE size_t round_up(size_t count, size_t unit) { return divide_up(count, unit) * unit; }
+
+/* The same column, from row 64 * word on. */
+INLINE planes from_word(const planes *column, size_t word)
+{
+    return (planes){column->words + word, column->stride, column->levels, column->bits};
+}
+
 /* Eight bytes as a word, the first one lowest. */
 INLINE uint64_t little_endian(uint64_t word)
 {
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#ifdef HIGH_BYTE_FIRST
     return __builtin_bswap64(word);
 #else
     return word;

@@ -6,7 +6,8 @@
 #ifndef ENTROPY_H
 #define ENTROPY_H
 
-#include "store.h"
+#include "count.h"
+#include "panel.h"
 
 #define TABULATED_COUNTS 16384
 
@@ -21,8 +22,17 @@ typedef struct {
 
 void logarithms_init(logarithms *logs, uint32_t total);
 
-/* Gives H(X, W); and also H(X, W, class), if `with_class` is not NULL. */
-entropy joint_entropy(const logarithms *logs, counter *c, size_t x, size_t w, entropy *with_class);
+/* Of a feature X and its partner W. */
+typedef struct {
+    entropy plain;      /* H(X, W) */
+    entropy with_class; /* H(X, W, class), if the table was split by class */
+} joint_entropies;
+
+joint_entropies pair_entropies(const logarithms *logs, counter *c, size_t x, size_t w, bool split);
+
+/* The same for each feature of a panel, from the tables that panel_count left. Those are used up. */
+void panel_entropies(const logarithms *logs, const store *s, const panel *p, bool split, panel_tables *tables,
+                     joint_entropies *out);
 
 /* Gives H(X), H(X, class), and how many levels of X have rows. */
 entropy own_entropy(const logarithms *logs, counter *c, size_t x, entropy *with_class, uint8_t *levels_seen);

@@ -3,27 +3,44 @@
 #include "search.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-static double bits(const search *s, entropy information) { return (double)MAX(information, 0) * s->logs->unit; }
-
-static entropy class_entropy(const search *s) { return s->own[CLASS_COLUMN(s->counter.store)]; }
-
-void search_start(search *s, const uint32_t *features)
+static double bits(const search *s, entropy information)
 {
-    for (size_t at = 0; at < s->count; at++) {
-        candidate *x = &s->candidates[at];
-        x->feature = features[at];
-        x->tally.relevance = bits(s, s->own[x->feature] + class_entropy(s) - s->with_class[x->feature]);
-        x->tally.folded = s->criterion->takes_minimum ? INFINITY : 0;
-    }
+    return (double)MAX(information, 0) * s->batcher.logs->unit;
 }
 
-static void fold(search *s, candidate *x, uint32_t w)
+static entropy class_entropy(const search *s) { return s->own[CLASS_COLUMN(s->batcher.counter.store)]; }
+
+bool search_init(search *s, const store *codes, const logarithms *logs, const uint32_t *features, size_t count)
+{
+    s->count = count;
+    s->candidates = calloc(count + 1, sizeof(candidate));
+    if (!s->candidates || !batcher_init(&s->batcher, codes, logs, s->criterion->by_class, features, count)) return false;
+    candidate *x = s->candidates;
+    for (uint32_t nth = 0; nth < s->batcher.count; nth++) {
+        const panel *members = &s->batcher.batches[nth].panel;
+        for (unsigned at = 0; at < members->feature_count; at++, x++) {
+            x->batch = nth;
+            x->feature = members->features[at];
+            x->tally.relevance = bits(s, s->own[x->feature] + class_entropy(s) - s->with_class[x->feature]);
+            x->tally.folded = s->criterion->takes_minimum ? INFINITY : 0;
+        }
+    }
+    return true;
+}
+
+void search_free(search *s)
+{
+    batcher_free(&s->batcher);
+    free(s->candidates);
+}
+
+static void fold(search *s, candidate *x, uint32_t w, joint_entropies joint)
 {
     const entropy h_x = s->own[x->feature], h_w = s->own[w], h_y = class_entropy(s);
     const entropy h_xy = s->with_class[x->feature], h_wy = s->with_class[w];
-    entropy h_xwy = 0;
-    const entropy h_xw = joint_entropy(s->logs, &s->counter, x->feature, w, s->criterion->by_class ? &h_xwy : NULL);
+    const entropy h_xw = joint.plain, h_xwy = joint.with_class;
     pair_information pair = {.shared = bits(s, h_x + h_w - h_xw)};
     if (s->criterion->by_class) {
         pair.together = bits(s, h_xw + h_y - h_xwy);
@@ -35,6 +52,83 @@ static void fold(search *s, candidate *x, uint32_t w)
     x->tally.folded = s->criterion->takes_minimum ? MIN(x->tally.folded, term) : x->tally.folded + term;
     x->tally.conditional += pair.added;
     x->seen++;
+}
+
+static void fold_alone(search *s, candidate *x, uint32_t w)
+{
+    batcher *b = &s->batcher;
+    fold(s, x, w, pair_entropies(b->logs, &b->counter, x->feature, w, b->split));
+}
+
+/* The likeliest next picks, the best first: by their scores against the picks that they have seen. */
+static void guess_picks(search *s)
+{
+    double scores[MOST_AT_ONCE + 1];
+    s->guess_count = 0;
+    for (const candidate *x = s->candidates; x < s->candidates + s->count; x++) {
+        if (x->taken || !x->seen) continue;
+        const round_facts then = {x->seen, s->now.beta};
+        const double estimate = s->criterion->score(&x->tally, &then);
+        size_t at = s->guess_count;
+        for (; at > 0 && scores[at - 1] < estimate; at--) {
+            scores[at] = scores[at - 1];
+            s->guesses[at] = s->guesses[at - 1];
+        }
+        scores[at] = estimate;
+        s->guesses[at] = x->feature;
+        s->guess_count = MIN(s->guess_count + 1, MOST_AT_ONCE);
+    }
+}
+
+/* Lists the nth pick and the partners that a batch is likely to want after it, and returns how many they are. A batch
+ * that wants a share of the picks now is taken to want the same share of all k. */
+static size_t expected_partners(const search *s, const uint32_t *picks, uint32_t made, uint32_t nth, uint32_t *partners)
+{
+    const size_t in_the_end = (size_t)((uint64_t)(nth + 1) * (s->k - 1) / made);
+    const size_t most = MIN(MAX(in_the_end, nth + 1) - nth, s->batcher.most_at_once);
+    size_t count = MIN(most, made - nth);
+    memcpy(partners, picks + nth, count * sizeof *picks);
+    const size_t guessed = MIN(MIN(most - count, s->guess_count), (s->k - made) / 2);
+    memcpy(partners + count, s->guesses, guessed * sizeof *picks);
+    return count + guessed;
+}
+
+/* Folds one more pick into the members of a batch that have seen the fewest. Returns how many they are. */
+static size_t fold_batch(search *s, batch *together, const uint32_t *picks, uint32_t made)
+{
+    candidate *members = s->candidates + together->first, *end = members + together->panel.feature_count;
+    uint32_t nth = UINT32_MAX;
+    size_t wanted = 0;
+    for (const candidate *x = members; x < end; x++)
+        if (!x->taken) nth = MIN(nth, x->seen);
+    for (const candidate *x = members; x < end; x++) wanted += !x->taken && x->seen == nth;
+
+    if (!batch_found(together, picks[nth])) {
+        uint32_t partners[MOST_AT_ONCE];
+        batch_count(&s->batcher, together, partners, expected_partners(s, picks, made, nth, partners), wanted);
+    }
+    const joint_entropies *found = batch_found(together, picks[nth]);
+    for (candidate *x = members; x < end; x++) {
+        if (x->taken || x->seen != nth) continue;
+        if (found)
+            fold(s, x, picks[nth], found[x - members]);
+        else
+            fold_alone(s, x, picks[nth]);
+    }
+    return wanted;
+}
+
+/* Brings a candidate nearer to having seen all the picks. Returns how many tables that took. */
+static size_t advance(search *s, candidate *x, const uint32_t *picks, uint32_t made)
+{
+    batch *together = &s->batcher.batches[x->batch];
+    if (is_built(together)) return fold_batch(s, together, picks, made);
+    const uint32_t w = picks[x->seen];
+    /* One small term puts a candidate out of the running for a minimum, so few of a batch want the same table. */
+    if (!s->criterion->takes_minimum)
+        batch_note_table(&s->batcher, together, x->feature, w, x->seen, (float)(s->k - made) / (float)made);
+    fold_alone(s, x, w);
+    return 1;
 }
 
 /* Every criterion makes its first pick by relevance. */
@@ -61,18 +155,20 @@ bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t tables)
     const bool lazy = s->criterion->only_falls && s->now.beta >= 0;
     const bool below_relevance = !made || (lazy && s->criterion->below_relevance);
     const uint32_t needed = s->criterion->term ? made : 0;
+    size_t counted = 0;
     s->now.picks = made;
     if (!s->next) {
         if (s->best && made && s->best->feature == picks[made - 1]) s->best->taken = true;
         s->best = NULL;
+        if (fills_caches(&s->batcher)) guess_picks(s);
     }
     for (; s->next < s->count; s->next++) {
         candidate *x = &s->candidates[s->next];
         if (x->taken) continue;
         if (below_relevance && s->best && x->tally.relevance < s->best_score - TIE) break;
         while (x->seen < needed && (!lazy || beats_best(s, x))) {
-            if (!tables--) return false;
-            fold(s, x, picks[x->seen]);
+            if (counted >= tables) return false;
+            counted += advance(s, x, picks, made);
         }
         if (x->seen == needed && beats_best(s, x)) {
             s->best = x;

@@ -2,8 +2,8 @@
 #ifndef SEARCH_H
 #define SEARCH_H
 
+#include "batches.h"
 #include "criteria.h"
-#include "entropy.h"
 
 #define TIE 1e-12 /* scores this close are equal, and the earlier feature wins */
 
@@ -11,23 +11,29 @@ typedef struct {
     tally tally;
     uint32_t feature;
     uint32_t seen; /* how many of the picks are in the tally */
+    uint32_t batch;
     bool taken;
 } candidate;
 
 typedef struct {
     const criterion *criterion;
     round_facts now;
-    const logarithms *logs;
+    uint32_t k;                      /* how many picks there will be */
     const entropy *own, *with_class; /* H(X) and H(X, class) for every column */
-    counter counter;
+    batcher batcher;
     candidate *candidates; /* the most relevant first */
     size_t count;
     size_t next;     /* where an unfinished step goes on */
     candidate *best; /* so far in this step */
     double best_score;
+    uint32_t guesses[MOST_AT_ONCE + 1]; /* at the next picks, to be counted ahead; the last place is scratch */
+    size_t guess_count;
 } search;
 
-void search_start(search *s, const uint32_t *features);
+/* The caller sets the fields before `batcher`, and the rest to 0. `features` must outlive the search. False if memory
+ * runs out; search_free is needed either way. */
+bool search_init(search *s, const store *codes, const logarithms *logs, const uint32_t *features, size_t count);
+void search_free(search *s);
 
 /* Counts at most about `tables` tables. True if the step is finished: `best` is then the winner, or NULL if no
  * candidate is left. The last of the picks must be new since the last finished step. */

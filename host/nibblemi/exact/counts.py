@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _kernels
+from ..quantiser.binning import BYTES_AT_ONCE, by_rows
 from ..quantiser.columns import by_columns
 from ..quantiser.sparse import SparseCodes
+from ..support import progress
 from ..support.workers import ALONE, PART, Workers
 
 Entropies = NDArray[np.int64]
@@ -55,10 +57,11 @@ class Counts:
         else:
             self.store = _kernels.store(every_level, labels, weights, by_class)
             _kernels.fill(self.store, self.class_column, labels)
-            columns = by_columns(codes, workers)
+            read_by_rows = by_rows(codes)
+            columns = codes if read_by_rows else by_columns(codes, workers)
             workers.map(
                 lambda part: _kernels.fill(self.store, part.start, columns[:, part]),
-                workers.parts(self.features, self.rows),
+                workers.parts(self.features, self.rows, 8 * PART, BYTES_AT_ONCE if read_by_rows else 1),
             )
 
     def set_spare(self, codes: NDArray[np.uint8]) -> None:
@@ -93,17 +96,32 @@ class Counts:
     def information(self, partner: int, first: int = 0, workers: Workers | None = None) -> NDArray[np.float64]:
         """I(X; partner) for each feature from `first` on; given the class, if the store is `by_class`."""
         plain, with_class, _ = self.own
-        joint, joint_with_class = self._entropies(partner, self.by_class, first, workers or self.workers)
+        joint = np.zeros((self.features + 1, 2), np.int64)
+        batchers = self._new_batchers() if workers else self._batchers
+        with (workers or self.workers).round() as crew:
+            crew.map(lambda batcher: _kernels.entropies(batcher, partner, first, joint), batchers)
         if self.by_class:
-            return self.bits(with_class + joint[-1] - joint_with_class - plain[-1])[first:-1]
+            return self.bits(with_class + joint[-1, 0] - joint[:, 1] - plain[-1])[first:-1]
         # Without a table by class, the spare column is a shuffle of the class, and has its entropy.
-        return self.bits(plain + plain[min(partner, self.class_column)] - joint)[first:-1]
+        return self.bits(plain + plain[min(partner, self.class_column)] - joint[:, 0])[first:-1]
 
-    def _entropies(self, partner: int, split: bool, first: int, workers: Workers) -> tuple[Entropies, Entropies]:
-        plain, with_class = np.zeros((2, self.features + 1), np.int64)
-        logarithms, rest = self.logarithms[0], (partner, plain, with_class if split else None)
-        workers.map(
-            lambda part: _kernels.entropies(self.store, logarithms, first + part.start, first + part.stop, *rest),
-            workers.parts(self.features + 1 - first, self.table_cost, 16 * PART),
-        )
-        return plain, with_class
+    def matrix(self) -> NDArray[np.float64]:
+        """`information` for every pair of features."""
+        matrix = np.empty((self.features, self.features))
+        with progress.task("Counting pairs", self.features) as advance:
+            for j in range(self.features):
+                self.hold(j)
+                matrix[j, j:] = matrix[j:, j] = self.information(j, j)
+                self.hold(j, False)
+                advance(1)
+        return matrix
+
+    @cached_property
+    def _batchers(self) -> list[object]:
+        return self._new_batchers()
+
+    def _new_batchers(self) -> list[object]:
+        """The features and the class are dealt out among them."""
+        columns = np.arange(self.features + 1, dtype=np.uint32)
+        count = len(self.workers.parts(len(columns), self.table_cost, 16 * PART))
+        return [_kernels.batcher(self.store, self.logarithms[0], columns[at::count].copy()) for at in range(count)]

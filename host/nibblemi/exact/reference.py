@@ -67,7 +67,7 @@ class _Greedy:
             workers=workers,
         )
         plain, with_class, levels_seen = self.counts.own
-        self.setup = self.counts.logarithms[0], criterion.number, options.beta, plain, with_class
+        self.setup = self.counts.logarithms[0], criterion.number, options.beta, coded.k, plain, with_class
         self.needs_partners = criterion.paired
         self.varies = levels_seen[:-1] > 1
         self.stuck: list[int] = np.flatnonzero(~self.varies).tolist()

@@ -6,83 +6,111 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _kernels
-from .columns import by_columns
-from .sparse import sorted_columns
+from ..support.workers import PART, Workers
+from .columns import Table, by_columns
 
-# From this many rows a bin, partitioning beats sorting, where NumPy does it with vector instructions.
-ROWS_TO_PARTITION = 5000
-PARTITION_IS_VECTORISED = "avx2" in _kernels.instruction_sets()
+FEW_VALUES = 32
+"""Distinct values are counted up to this many."""
+# The kernels read this many columns at a time from an array of bytes stored by rows. With few, transposing is quicker.
+BYTES_AT_ONCE, FEWEST_READ_BY_ROWS = 64, 16
 
 
 class Bins(NamedTuple):
-    """For each column: room for the most edges, how many bins there are, whether it has missing values, and whether
-    its values are bytes that equal their codes."""
+    """A row or an entry for each column."""
 
     edges: NDArray[np.float64]
+    """With room for the most edges."""
     counts: NDArray[np.uint8]
+    """Of bins: 0 if every value is missing."""
     has_missing: NDArray[np.bool_]
     are_codes: NDArray[np.bool_]
+    """Whether the values are bytes that equal their codes."""
+    distinct: NDArray[np.uint8]
+    """Of the values that are not missing; FEW_VALUES + 1 stands for more."""
 
     @classmethod
     def blank(cls, columns: int, bins: int) -> "Bins":
-        return cls(np.empty((columns, bins - 1)), np.zeros(columns, np.uint8), *np.zeros((2, columns), bool))
+        counts, distinct = np.zeros(columns, np.uint8), np.zeros(columns, np.uint8)
+        return cls(np.empty((columns, bins - 1)), counts, np.zeros(columns, bool), np.zeros(columns, bool), distinct)
 
 
-def _cut_sorted(values: NDArray, starts: NDArray, running: NDArray | None, bins: int, equal_width: bool) -> Bins:
-    found = Bins.blank(len(starts) - 1, bins)
-    _kernels.cut_sorted(values, starts, running, bins, equal_width, found.edges, found.counts, found.has_missing)
-    return found
+def parts(table: Table, workers: Workers) -> list[slice]:
+    """Runs of columns to bin at a time. Those that must be copied to be read should fit the cache, and take whole cache
+    lines from an array stored by rows; but together the copies must not outgrow the codes."""
+    if table.holds_bytes:
+        return workers.parts(table.width, table.rows, 8 * PART, BYTES_AT_ONCE if by_rows(table.data) else 1)
+    if table.whole_rows:
+        return workers.parts(table.width, table.rows, PART, min(32, -(-table.width // workers.count)))
+    copied = min(max(2**17, 8 * table.rows), max(2**16, table.size // (8 * workers.count)))
+    return table.parts(workers, PART if table.sparse else copied)
+
+
+def by_rows(codes: NDArray[np.uint8]) -> bool:
+    """Whether the kernels read these bytes as they lie, by rows."""
+    return codes.strides[1] == 1 and codes.shape[1] >= FEWEST_READ_BY_ROWS
+
+
+def readable_bytes(values: NDArray[np.uint8], bins: int, workers: Workers) -> NDArray[np.uint8]:
+    """The same matrix, in the order that is quickest to bin: bytes that seem to be codes stay where they are."""
+    return values if by_rows(values) and values[:64].max() < bins else by_columns(values, workers)
 
 
 def cut_block(block: NDArray, weights: NDArray | None, bins: int, equal_width: bool) -> Bins:
-    """By equal frequency or equal width."""
-    rows, width = block.shape
-    if block.dtype == np.uint8 and weights is None:
-        found = Bins.blank(width, bins)
-        _kernels.cut_bytes(by_columns(block), bins, equal_width, found.edges, found.counts, found.are_codes)
-        return found
-    columns = np.empty((width, rows), np.promote_types(block.dtype, np.float32))
-    # Some rows at a time, so that an array stored by rows is read from the cache.
-    step = rows if block.strides[0] == block.itemsize else 512
-    for first in range(0, rows, step):
-        columns[:, first : first + step] = block[first : first + step].T
-    if weights is None and not equal_width and rows >= ROWS_TO_PARTITION * bins and PARTITION_IS_VECTORISED:
-        found = Bins.blank(width, bins)
-        for j, column in enumerate(columns):
-            if (neighbours := _untied_quantiles(column, bins)) is None:
-                break
-            found.edges[j], found.counts[j] = _edges_between(neighbours), bins
-        else:
-            return found
-    running = None if weights is None else np.cumsum(weights[columns.argsort(axis=1)], dtype=np.int64)
-    columns.sort(axis=1)
-    return _cut_sorted(columns.ravel(), np.arange(width + 1, dtype=np.int64) * rows, running, bins, equal_width)
-
-
-def _untied_quantiles(column: NDArray, bins: int) -> NDArray | None:
-    """The values on both sides of each quantile, found by partitioning in place. None if only a sort can tell."""
-    ends = [0, *((len(column) - 1) * nth // bins + 1 for nth in range(1, bins + 1))]
-    if np.isnan(column.max()):
-        return None
-    neighbours, spans = np.empty((bins - 1, 2)), [(0, bins)]
-    while spans:
-        low, high = spans.pop()
-        middle = (low + high) // 2
-        column[ends[low] : ends[high]].partition(ends[middle] - ends[low])
-        below, above = neighbours[middle - 1] = column[ends[low] : ends[middle]].max(), column[ends[middle]]
-        if below == above:
-            return None
-        spans += [span for span in ((low, middle), (middle, high)) if span[1] - span[0] > 1]
-    return neighbours
-
-
-def _edges_between(neighbours: NDArray) -> NDArray[np.float64]:
-    starts = np.arange(len(neighbours) + 1, dtype=np.int64) * 2
-    return _cut_sorted(neighbours.ravel(), starts, None, 2, False).edges[:, 0]
+    """By equal frequency or equal width. `weights` are whole numbers above 0, with a total under 2**55."""
+    found = Bins.blank(block.shape[1], bins)
+    if block.dtype == np.uint8 and not by_rows(block):
+        block = by_columns(block)
+    _kernels.cut(block, (bins, equal_width, _wide(weights), *found))
+    return found
 
 
 def cut_sparse(matrix: Any, weights: NDArray | None, bins: int, equal_width: bool) -> Bins:
-    return _cut_sorted(*sorted_columns(matrix, weights), bins, equal_width)
+    """`cut_block` for a CSC matrix."""
+    found = Bins.blank(matrix.shape[1], bins)
+    total = matrix.shape[0] if weights is None else int(weights.sum(dtype=np.int64))
+    _kernels.cut_sparse(_compressed(matrix), total, (bins, equal_width, _wide(weights), *found))
+    return found
+
+
+def code_stored(matrix: Any, edges: NDArray, starts: NDArray, missing: NDArray) -> tuple[NDArray, NDArray]:
+    """For a CSC matrix, the code of each stored value, and each column's code for 0. Column j has the edges from
+    starts[j] to starts[j + 1], and the code missing[j] for NaN."""
+    listed, usual = np.empty(matrix.nnz, np.uint8), np.empty(matrix.shape[1], np.uint8)
+    _kernels.code_sparse(_compressed(matrix), edges, starts, missing, listed, usual)
+    return listed, usual
+
+
+def class_tables(
+    block: Any, found: Bins, labels: NDArray[np.uint8], classes: int, weights: NDArray | None
+) -> NDArray[np.int64]:
+    """The rows of each class in each bin, for an array or a CSC matrix: columns by bins by classes. The last row of a
+    table is for NaN."""
+    (rows, width), height = block.shape, found.edges.shape[1] + 2
+    used = np.arange(1, height - 1) < found.counts[:, None]
+    starts = np.concatenate([[0], used.sum(axis=1).cumsum()], dtype=np.int64)
+    coder = found.edges[used], starts, np.full(width, height - 1, np.uint8)
+    tables = np.zeros((width, height, classes), np.int64)
+    labels = np.ascontiguousarray(labels, np.uint8)
+    rest = labels, _wide(weights), classes, tables.reshape(width, height * classes)
+    if isinstance(block, np.ndarray):
+        codes = np.empty((width, rows), np.uint8)
+        _kernels.code(by_columns(block) if block.dtype == np.uint8 else block, *coder, codes.T)
+        _kernels.class_tables(codes, np.arange(width + 1, dtype=np.int64) * rows, None, *rest)
+    else:
+        listed, usual = code_stored(block, *coder)
+        _kernels.class_tables(listed, *_compressed(block)[:2], *rest)
+        class_rows = np.bincount(labels, weights, classes).astype(np.int64)
+        tables[np.arange(width), usual] += class_rows - tables.sum(axis=1)
+    return tables
+
+
+def _wide(weights: NDArray | None) -> NDArray[np.int64] | None:
+    return None if weights is None else np.ascontiguousarray(weights, np.int64)
+
+
+def _compressed(matrix: Any) -> tuple[NDArray, NDArray, NDArray]:
+    values = np.ascontiguousarray(matrix.data, np.float64)
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), values
 
 
 def mdl_edges(values: NDArray, labels: NDArray, weights: NDArray | None, bins: int) -> NDArray[np.float64] | None:
@@ -108,7 +136,8 @@ def mdl_edges(values: NDArray, labels: NDArray, weights: NDArray | None, bins: i
         cuts.append(cut)
         halves = (candidate(a, b) for a, b in ((start, cut), (cut, stop)) if values[a] < values[b - 1])
         candidates += [half for half in halves if half[1]]
-    return _edges_between(values[np.sort(cuts)[:, None] + [-1, 0]])
+    neighbours = values[np.sort(cuts) + [[-1], [0]]]
+    return cut_block(neighbours, None, 2, False).edges[:, 0]
 
 
 def _n_log_n(counts: NDArray) -> NDArray:

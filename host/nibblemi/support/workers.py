@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from math import ceil
 from time import perf_counter
 from typing import Self, TypeVar
 
@@ -80,10 +81,12 @@ class Workers:
         yield crew
         self._last_round = (perf_counter() - started) * crew.count**0.5  # roughly what it would have taken alone
 
-    def parts(self, length: int, values_each: int, part: int = PART) -> list[slice]:
-        """Splits `length` rows or columns evenly, into a multiple of the thread count where it can."""
-        count = -(-length // max(1, part // max(1, values_each)))
-        step = max(1, -(-length // max(1, -(-count // self.count) * self.count)))
+    def parts(self, length: int, values_each: int, part: int = PART, unit: int = 1) -> list[slice]:
+        """Splits `length` rows or columns evenly at multiples of `unit`, into a multiple of the thread count where it
+        can."""
+        count = ceil(length / max(1, part // max(1, values_each)))
+        count = max(1, ceil(count / self.count)) * self.count
+        step = max(1, ceil(length / count / unit)) * unit
         return [slice(first, min(first + step, length)) for first in range(0, length, step)]
 
 

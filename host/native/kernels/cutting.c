@@ -1,0 +1,236 @@
+/* A column is cut from its distinct values if they are few; else from all its rows if it is short, or from a sketch. */
+#include "cutting.h"
+
+#include <stdlib.h>
+
+#include "blocks.h"
+#include "sketch.h"
+#include "tally.h"
+#include "tiles.h"
+
+#define BAND 32         /* columns of a matrix stored by rows that are sketched together */
+#define BYTE_BAND 4096  /* the same for finding the range of bytes */
+#define ROWS_TO_SEE 512 /* a column of codes nearly always shows all its levels in so many */
+
+static double *edges_of(const cutting *job, size_t j) { return job->edges + j * (job->rule.bins - 1); }
+static int64_t weight_of(const cutting *job, size_t row) { return job->weights ? job->weights[row] : 1; }
+static size_t most_tallied(const cutting *job) { return MAX(job->rule.bins, FEW_VALUES); }
+
+static void cut_few(const cutting *job, size_t j, entry *distinct, size_t count)
+{
+    job->distinct[j] = (uint8_t)MIN(count, FEW_VALUES + 1);
+    job->counts[j] = (uint8_t)cut_distinct(distinct, count, job->rule, edges_of(job, j));
+}
+
+static void cut_many(const cutting *job, size_t j, entry *entries, size_t count)
+{
+    job->distinct[j] = FEW_VALUES + 1;
+    job->counts[j] = (uint8_t)cut_entries(entries, count, job->rule, edges_of(job, j));
+}
+
+/* Bytes */
+
+/* Whether every value of a narrow range is in the first rows. The column then needs no histogram. */
+static bool shows_whole_range(const matrix *m, size_t j, unsigned least, unsigned most)
+{
+    uint64_t unseen = (UINT64_C(1) << (most - least)) - 1; /* the two ends are known to be there */
+    unseen &= ~UINT64_C(1);
+    for (size_t row = 0; unseen && row < MIN(m->rows, ROWS_TO_SEE); row++)
+        unseen &= ~(UINT64_C(1) << (*(const uint8_t *)item_at(m, row, j) - least));
+    return !unseen;
+}
+
+static size_t distinct_bytes(const cutting *job, const matrix *m, size_t j, unsigned least, unsigned most, entry *out)
+{
+    int64_t histogram[256][4]; /* four, so that a run of one value does not wait on one counter */
+    const uint8_t *values = item_at(m, 0, j);
+    const ptrdiff_t step = m->row_step;
+    const size_t rows = m->rows;
+    size_t count = 0;
+    memset(histogram + least, 0, (most - least + 1) * sizeof *histogram);
+    for (size_t row = 0; row < rows; row++) histogram[values[(ptrdiff_t)row * step]][row % 4] += weight_of(job, row);
+    for (unsigned value = least; value <= most; value++) {
+        const int64_t *parts = histogram[value];
+        out[count] = (entry){value, parts[0] + parts[1] + parts[2] + parts[3]};
+        count += out[count].weight != 0;
+    }
+    return count;
+}
+
+static void cut_byte_column(const cutting *job, const matrix *m, size_t j, unsigned least, unsigned most)
+{
+    size_t count = most - least + 1;
+    if (count <= MIN(job->rule.bins, FEW_VALUES) && shows_whole_range(m, j, least, most)) {
+        for (unsigned value = least; value < most; value++) edges_of(job, j)[value - least] = value + 0.5;
+        job->counts[j] = (uint8_t)count;
+        job->distinct[j] = (uint8_t)count;
+    } else {
+        entry distinct[256];
+        count = distinct_bytes(job, m, j, least, most, distinct);
+        cut_few(job, j, distinct, count);
+    }
+    job->are_codes[j] = count == most + 1 && most < job->rule.bins;
+}
+
+static void cut_bytes(const cutting *job, const matrix *m)
+{
+    const bool by_columns = has_contiguous_columns(m);
+    for (size_t left = 0; left < m->columns; left += BYTE_BAND) {
+        const size_t width = MIN(m->columns - left, BYTE_BAND);
+        uint8_t least[BYTE_BAND], most[BYTE_BAND];
+        memset(least, UINT8_MAX, width);
+        memset(most, 0, width);
+        if (!by_columns) job->set->widen_ranges(item_at(m, 0, left), m->rows, m->row_step, width, least, most);
+        for (size_t at = 0; at < width; at++) {
+            if (by_columns) job->set->byte_range(item_at(m, 0, left + at), m->rows, &least[at], &most[at]);
+            cut_byte_column(job, m, left + at, least[at], most[at]);
+        }
+    }
+}
+
+/* Columns that are at hand as a whole */
+
+typedef struct {
+    const cutting *job;
+    entry *places;  /* for a tally */
+    entry *entries; /* one for each value */
+} whole_columns;
+
+/* `weights` may be NULL. */
+static void cut_whole(const whole_columns *w, size_t j, const double *values, const int64_t *weights, size_t count)
+{
+    value_tally tally;
+    size_t present = 0;
+    for (size_t at = 0; at < count; at++) {
+        w->entries[present] = (entry){values[at], weights ? weights[at] : 1};
+        present += values[at] == values[at];
+    }
+    w->job->has_missing[j] = present && present < count;
+    tally_start(&tally, w->places, MIN(most_tallied(w->job), count));
+    tally_add(&tally, values, weights, count);
+    if (has_overflowed(&tally))
+        cut_many(w->job, j, w->entries, present);
+    else
+        cut_few(w->job, j, tally_entries(&tally), tally.count);
+}
+
+static bool cut_short_columns(const cutting *job, const matrix *m)
+{
+    uint32_t every_row[TILE_ROWS];
+    double values[TILE_ROWS];
+    entry entries[TILE_ROWS];
+    const whole_columns w = {job, malloc(tally_places(most_tallied(job)) * sizeof(entry)), entries};
+    if (!w.places) return false;
+    for (uint32_t row = 0; row < m->rows; row++) every_row[row] = row;
+    for (size_t j = 0; j < m->columns; j++) {
+        read_rows(m, j, every_row, m->rows, values);
+        cut_whole(&w, j, values, job->weights, m->rows);
+    }
+    free(w.places);
+    return true;
+}
+
+/* Writes a column's stored values, and all its other rows as one 0. Returns how many that makes. */
+static size_t expand(const cutting *job, const sparse_matrix *m, size_t j, double *values, int64_t *weights)
+{
+    int64_t zeros = m->total;
+    size_t count = 0;
+    for (int64_t at = m->starts[j]; at < m->starts[j + 1]; at++, count++) {
+        values[count] = m->values[at];
+        weights[count] = weight_of(job, m->rows[at]);
+        zeros -= weights[count];
+    }
+    values[count] = 0;
+    weights[count] = zeros;
+    return count + (zeros > 0);
+}
+
+bool cut_sparse(const cutting *job, const sparse_matrix *m)
+{
+    size_t longest = 0;
+    for (size_t j = 0; j < m->columns; j++) longest = MAX(longest, (size_t)(m->starts[j + 1] - m->starts[j]));
+    const size_t room = longest + 1, places = tally_places(most_tallied(job));
+    entry *memory = malloc((places + room) * sizeof(entry) + room * (sizeof(double) + sizeof(int64_t)));
+    if (!memory) return false;
+    const whole_columns w = {job, memory, memory + places};
+    double *values = (double *)(w.entries + room);
+    int64_t *weights = (int64_t *)(values + room);
+    for (size_t j = 0; j < m->columns; j++) cut_whole(&w, j, values, weights, expand(job, m, j, values, weights));
+    free(memory);
+    return true;
+}
+
+/* Long columns, which come a tile at a time */
+
+typedef struct {
+    const cutting *job;
+    matrix values;
+    value_tally tallies[BAND];
+    sketch sketches[BAND];
+    key_counts key_counts;
+    entry *places, *entries;
+    uint16_t *keys;
+    size_t key_stride;
+} band;
+
+static void add_tile(void *context, size_t column, size_t top, const double *values, size_t count)
+{
+    band *b = context;
+    tally_add(&b->tallies[column], values, b->job->weights ? b->job->weights + top : NULL, count);
+    sketch_add(&b->sketches[column], b->job->set, b->job->rule, top, values, count);
+}
+
+/* The band's values are the columns from `left` on. */
+static void cut_band(band *b, size_t left)
+{
+    const cutting *job = b->job;
+    const matrix *m = &b->values;
+    for (size_t at = 0; at < m->columns; at++) {
+        tally_start(&b->tallies[at], b->places + at * tally_places(most_tallied(job)), most_tallied(job));
+        sketch_start(&b->sketches[at], m, at, b->keys + at * b->key_stride);
+    }
+    read_tiles(m, add_tile, b);
+    for (size_t at = 0; at < m->columns; at++) {
+        value_tally *tally = &b->tallies[at];
+        const sketch *s = &b->sketches[at];
+        job->has_missing[left + at] = tally->count && s->has_missing;
+        if (has_overflowed(tally))
+            cut_many(job, left + at, b->entries,
+                     sketch_entries(s, m, at, job->weights, job->rule, &b->key_counts, b->entries));
+        else
+            cut_few(job, left + at, tally_entries(tally), tally->count);
+    }
+}
+
+static bool cut_long_columns(const cutting *job, const matrix *m)
+{
+    const size_t width = has_contiguous_columns(m) ? 1 : divide_up(m->columns, divide_up(m->columns, BAND));
+    const size_t places = width * tally_places(most_tallied(job));
+    /* An odd number of cache lines, so that the columns' keys do not compete for one place in the cache. */
+    const size_t key_stride = round_up(m->rows, CACHE_LINE) + CACHE_LINE / sizeof(uint16_t);
+    band *b = block_new(sizeof *b + (places + m->rows) * sizeof(entry) + width * key_stride * sizeof(uint16_t));
+    if (!b) return false;
+    b->job = job;
+    b->values = *m;
+    b->places = (entry *)(b + 1);
+    b->entries = b->places + places;
+    b->keys = (uint16_t *)(b->entries + m->rows);
+    b->key_stride = key_stride;
+    for (size_t left = 0; left < m->columns; left += width) {
+        b->values.first = item_at(m, 0, left);
+        b->values.columns = MIN(m->columns - left, width);
+        cut_band(b, left);
+    }
+    block_free(b);
+    return true;
+}
+
+bool cut_matrix(const cutting *job, const matrix *m)
+{
+    if (!m->rows || !m->columns) return true;
+    if (m->type == 'B' && (has_contiguous_columns(m) || m->column_step == 1)) {
+        cut_bytes(job, m);
+        return true;
+    }
+    return m->rows <= TILE_ROWS ? cut_short_columns(job, m) : cut_long_columns(job, m);
+}

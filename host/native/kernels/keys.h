@@ -1,0 +1,34 @@
+/* Keys for sketch.h. They are even near a centre, and then grow with the logarithm of the distance from it. */
+#ifndef KEYS_H
+#define KEYS_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#define KEY_OCTAVES 4 /* on each side; what lies beyond shares the last key */
+#define FLOAT_FRACTION_BITS 23
+#define BITS_OF_FLOAT_ONE 0x3F800000
+
+typedef struct {
+    double centre, scale;
+    unsigned step_bits; /* an octave has 2^step_bits keys */
+} key_rule;
+
+/* The key of NaN, which is also the number of other keys. */
+static inline unsigned missing_key(const key_rule *rule) { return 2U * KEY_OCTAVES << rule->step_bits; }
+
+/* The bits of a positive float rise with it, by the same amount in each octave. */
+static inline uint16_t key_of(double value, const key_rule *rule)
+{
+    const int32_t side = KEY_OCTAVES << rule->step_bits;
+    const float offset = (float)((value - rule->centre) * rule->scale), distance = fabsf(offset) + 1;
+    uint32_t bits;
+    memcpy(&bits, &distance, sizeof bits);
+    const int32_t steps = (int32_t)((bits - BITS_OF_FLOAT_ONE) >> (FLOAT_FRACTION_BITS - rule->step_bits));
+    const int32_t within = steps < side ? steps : side - 1;
+    const int32_t key = offset < 0 ? side - 1 - within : side + within;
+    return (uint16_t)(offset == offset ? key : 2 * side);
+}
+
+#endif
