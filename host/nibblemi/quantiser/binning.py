@@ -98,7 +98,8 @@ def class_tables(
         _kernels.class_tables(codes, np.arange(width + 1, dtype=np.int64) * rows, None, *rest)
     else:
         listed, usual = code_stored(block, *coder)
-        _kernels.class_tables(listed, *_compressed(block)[:2], *rest)
+        column_starts, stored_rows, _ = _compressed(block)
+        _kernels.class_tables(listed, column_starts, stored_rows, *rest)
         class_rows = np.bincount(labels, weights, classes).astype(np.int64)
         tables[np.arange(width), usual] += class_rows - tables.sum(axis=1)
     return tables
@@ -136,7 +137,7 @@ def mdl_edges(values: NDArray, labels: NDArray, weights: NDArray | None, bins: i
         cuts.append(cut)
         halves = (candidate(a, b) for a, b in ((start, cut), (cut, stop)) if values[a] < values[b - 1])
         candidates += [half for half in halves if half[1]]
-    neighbours = values[np.sort(cuts) + [[-1], [0]]]
+    neighbours = values[np.add.outer([-1, 0], sorted(cuts))]
     return cut_block(neighbours, None, 2, False).edges[:, 0]
 
 
