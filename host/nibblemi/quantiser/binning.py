@@ -34,7 +34,7 @@ class Bins(NamedTuple):
         return cls(np.empty((columns, bins - 1)), counts, np.zeros(columns, bool), np.zeros(columns, bool), distinct)
 
 
-def parts(table: Table, workers: Workers) -> list[slice]:
+def column_runs(table: Table, workers: Workers) -> list[slice]:
     """Runs of columns to bin at a time. Those that must be copied to be read should fit the cache, and take whole cache
     lines from an array stored by rows; but together the copies must not outgrow the codes."""
     if table.holds_bytes:
