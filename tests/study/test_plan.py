@@ -33,7 +33,7 @@ def test_a_boards_plan_runs_in_that_boards_ram(graded):
 
 def test_one_pass_leaves_out_replay_and_a_limit_holds(graded):
     live = nibblemi.plan(*graded, ram=1500, passes=1, seeds=1)
-    assert {one.setting.job.layout for one in live.candidates} <= {"pairs", "sample"}
+    assert "replay" not in {one.setting.job.layout for one in live.candidates}
     assert max(one.passes for one in nibblemi.plan(features=100, ram="40K", passes=5).candidates) <= 5
 
 
@@ -57,7 +57,10 @@ def test_transfer_time_is_the_packed_rows_at_the_baud_rate():
         ({"features": 10, "board": "cray"}, "no board called"),
         ({"features": 0, "ram": "16K"}, "features must be"),
         ({"features": 10, "ram": "16K", "passes": 0}, "passes must be"),
-        ({"features": 10, "ram": "16K", "keep": "a"}, "need data"),
+        ({"features": 10, "ram": "16K", "keep": "a"}, "keep has no effect"),
+        ({"features": 10, "ram": "16K", "seeds": 3}, "seeds has no effect"),
+        ({"features": 10, "ram": "16K", "estimator": "tree"}, "estimator has no effect"),
+        ({"features": 10, "ram": "16K", "board": "uno"}, r"uno has only [\d,]+"),
         ({"features": 500, "ram": 100}, r"needs at least [\d,]+ bytes"),
         ({"features": 500, "ram": "16K", "passes": 1}, r"Nothing fits in 1 pass: a single pass needs about [\d.]+ KB"),
     ],
@@ -67,6 +70,7 @@ def test_refusals(options, message):
         nibblemi.plan(**options)
 
 
+@pytest.mark.slow
 def test_printed_commands_run_in_a_shell(rooms, tmp_path):
     need("bash")
     path = tmp_path / "it's a $(touch x)\nnose.csv"
@@ -84,6 +88,7 @@ def test_printed_commands_run_in_a_shell(rooms, tmp_path):
     assert not (tmp_path / "x").exists()
 
 
+@pytest.mark.slow
 def test_printed_c_configuration_starts_in_exactly_its_ram(tmp_path):
     need("cc")
     text = run("plan", "--features", 100, "--classes", 6, "--ram", "32K", "--passes", 1).stdout

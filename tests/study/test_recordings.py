@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import nibblemi
-from support import run
+from support import data_folder, run
 
-QUICK = {"bits": 8, "rule": "rescale", "seeds": 1}
+QUICK = {"bits": 8, "rule": "rescale", "seeds": 1, "criterion": "mrmr"}
 CHANNELS = ["humidity", "gas", "light", "sound"]
 
 
@@ -23,9 +23,37 @@ def test_held_out_groups_expose_drift_and_group_picks_show_the_signal(rooms):
     assert [picks[0] for picks in study.groups.without_drift.picks] == ["gas"] * 6
     assert study.groups.without_drift.held_out > study.groups.held_out
     assert study.groups.shuffled > study.groups.held_out + 0.2
-    assert study.groups.held_out == study.baselines.exact["mrmr"]
+    assert study.groups.without_drift.held_out == study.baselines.exact["mrmr"]
     assert "no sign of drift: gas." in str(study)
-    assert "groups trained on: humidity." in str(study)
+    assert "only in the training groups: humidity." in str(study)
+
+
+def test_every_result_is_that_of_dropping_what_drifts(rooms):
+    options = QUICK | {"groups": rooms.room, "sensors": {"air": ["humidity", "gas"], "damp": "humidity"}}
+    found = nibblemi.sweep(rooms[CHANNELS], rooms.label, **options)
+    told = nibblemi.sweep(rooms[CHANNELS], rooms.label, drop="humidity", **options | {"sensors": {"air": "gas"}})
+    for key in ("results", "baselines", "curve", "references"):
+        assert found.to_dict()[key] == told.to_dict()[key]
+    assert found.parts[0] == told.parts[0] and found.parts[0].alone > 0.65
+    assert (found.parts[1].columns, found.parts[1].alone_k) == ([], 0)
+    assert nibblemi.plan(rooms[CHANNELS], rooms.label, groups=rooms.room, ram="2K").options["drop"] == ("humidity",)
+
+
+def test_each_sensor_gets_its_best_number_of_features():
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=400)
+    X = pd.DataFrame(random.normal(size=(400, 24))).add_prefix("a").assign(b=random.normal(size=400))
+    X["a7"] += 3 * y
+    part = nibblemi.sweep(X, y, sensors={"a": "a*"}, **QUICK).parts[0]
+    assert part.alone > 0.9 and part.alone_k <= 3 and part.alone_picks[0] == "a7"
+
+
+@pytest.mark.slow
+def test_one_accelerometer_is_enough_for_the_bearings():
+    data = nibblemi.read(data_folder() / "signals/bearings", window=512, groups="@folder")
+    study = nibblemi.sweep(data.X, data.y, groups=data.groups, sensors={"DE": "DE*"}, **QUICK)
+    assert study.parts[0].alone >= 0.81
+    assert "DE alone is" in str(study)
 
 
 def test_groups_with_one_class_each_are_ranked_in_sets_of_all_classes(rooms):

@@ -74,10 +74,11 @@ def test_a_leading_equals_sign_is_no_formula_in_the_csv(hostile):
 
 def test_report_needs_no_other_file(hostile):
     page = Page(hostile[0] / "r.html")
-    assert page.tags.count("svg") == 7
+    assert page.tags.count("svg") == 9
     assert all(value.startswith("#") for name, value in page.attributes if name.endswith(("href", "src")))
 
 
+@pytest.mark.slow
 def test_report_leads_with_the_recommendation_whatever_matplotlibs_settings(graded, tmp_path):
     study = nibblemi.sweep(*graded, rule="sample", criterion=["mrmr", "cmim"], ram="2K", seeds=1)
     study.save_report(tmp_path / "plain.html")

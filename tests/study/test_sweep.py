@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 import nibblemi
 from support import public_set, run
 
-QUICK = {"bits": 8, "rule": "rescale", "seeds": 1}
+QUICK = {"bits": 8, "rule": "rescale", "seeds": 1, "criterion": "mrmr"}
 
 
 def by_hand(X, y, model, folds, **options):
@@ -67,7 +67,7 @@ def test_error_and_ranks_against_scikit_learn():
 
 def test_accuracy_is_that_of_scikit_learn_on_raw_values(graded):
     X, y = graded[0], (graded[1] > 0).astype(int)
-    study = nibblemi.sweep(X, y, k=3, bits=4, rule="halve")
+    study = nibblemi.sweep(X, y, k=3, bits=4, rule="halve", balanced=False)
     model, folds = make_pipeline(StandardScaler(), KNeighborsClassifier(3)), StratifiedKFold(5)
     for measured, options in [
         (study.baselines.exact["mrmr"], {"k": 3}),
@@ -150,13 +150,13 @@ def test_sparse_equals_dense(graded, monkeypatch, most_dense):
 
 def test_floor_is_high_for_clear_signal_and_low_for_noise(graded):
     X, y = graded
-    assert nibblemi.sweep(X[["f0", "f1", "f10", "f11"]], y, criterion="mim", **QUICK).baselines.floor["mim"] == 1
+    assert nibblemi.sweep(X[["f0", "f1", "f10", "f11"]], y, **QUICK | {"criterion": "mim"}).baselines.floor["mim"] == 1
     noise = np.random.default_rng(6).normal(size=(300, 100))
     assert nibblemi.sweep(noise, y[:300], **QUICK).baselines.floor["mrmr"] < 0.6
 
 
 def test_recommendation_is_the_least_ram_that_is_as_good(graded):
-    study = nibblemi.sweep(*graded)
+    study = nibblemi.sweep(*graded, criterion="mrmr", k=3)
     base = study.baselines
     good = [
         result.setting.job.ram_bytes
@@ -190,16 +190,17 @@ def test_keep_and_drop_reach_the_results(graded):
     assert nibblemi.rank(*graded, **study["recommended"]["options"]).names[0] == "f11"
 
 
+@pytest.mark.slow
 def test_same_result_with_threads_and_on_a_dask_cluster():
     from distributed import Client, LocalCluster
 
     data = public_set("optdigits")
-    expected = nibblemi.sweep(*data, n_jobs=2).to_dict()
+    expected = nibblemi.sweep(*data, bits=[4, 8], seeds=2, n_jobs=2).to_dict()
     # Even with no dashboard, the scheduler would serve its health checks on the fixed port 8787.
     quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet)
     with cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
-        assert nibblemi.sweep(*data).to_dict() == expected
+        assert nibblemi.sweep(*data, bits=[4, 8], seeds=2).to_dict() == expected
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
@@ -218,6 +219,8 @@ def test_same_result_with_threads_and_on_a_dask_cluster():
         ({"layout": "pairs"}, "no option 'layout'"),
         ({"ram": "4K", "rule": "halve"}, "sample rule"),
         ({"sensors": {"gyro": "g*"}}, "sensor gyro: no feature column"),
+        ({"bits": 8, "rule": "sample"}, "bits has no effect"),
+        ({"preset": "paper"}, "rule 'paper'"),
         ({"max_rows": -1}, "max_rows must be"),
     ],
 )
@@ -228,6 +231,7 @@ def test_bad_options(graded, options, message):
 
 def test_command_writes_the_same_numbers_everywhere(tmp_path):
     arguments = ("sweep", "example:wine", "--bits", "4,8", "--bits", "12", "--rule", "rescale", "--seeds", "2")
+    arguments += ("--criterion", "mrmr", "-k", "3")
     result = json.loads(run(*arguments, "--json", "--csv", tmp_path / "out.csv").stdout)
     with open(tmp_path / "out.csv", newline="") as file:
         rows = {row["name"]: row for row in csv.DictReader(file)}

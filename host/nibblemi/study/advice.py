@@ -1,4 +1,4 @@
-"""The rule by which a sweep recommends a setting."""
+"""The rules by which a sweep recommends a setting, or none."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,6 +8,17 @@ from .measurement import Baselines, Measured
 ACCURACY_SLACK = 0.01
 OVERLAP_SLACK = 0.05
 ROUNDING = 1e-9
+
+
+def beats_guessing(criterion: str, baselines: Baselines) -> bool:
+    """Its 64-bit picks predict better than no features do, by more than luck would."""
+    return baselines.exact[criterion] > baselines.commonest_class + max(ACCURACY_SLACK, baselines.uncertainty)
+
+
+def beats_baselines(criterion: str, baselines: Baselines) -> bool:
+    """They also predict better than as many random features, unless every feature is picked."""
+    beats_random = baselines.exact[criterion] > baselines.random_features + ACCURACY_SLACK
+    return beats_guessing(criterion, baselines) and (beats_random or not baselines.has_choice)
 
 
 def as_accurate(result: Measured, baselines: Baselines) -> bool:
@@ -24,7 +35,7 @@ def cheapest(results: Sequence[Measured], wanted: Callable[[Measured], bool]) ->
     """One pass goes before less RAM, and a tie goes to the rule that was named first."""
 
     def cost(result: Measured) -> tuple[bool, int]:
-        return result.setting.job.layout == "replay", result.setting.job.ram_bytes
+        return not result.setting.one_pass, result.setting.job.ram_bytes
 
     return min(filter(wanted, results), key=cost, default=None)
 
@@ -32,6 +43,8 @@ def cheapest(results: Sequence[Measured], wanted: Callable[[Measured], bool]) ->
 def cheapest_faithful(results: Sequence[Measured], baselines: Baselines) -> Measured:
     """Among the criteria that are about as accurate as the best. If none is faithful, the nearest to 64 bits."""
     enough = max(baselines.exact.values()) - ACCURACY_SLACK
-    rivals = [result for result in results if baselines.exact[result.setting.job.criterion] >= enough]
+    criteria = [criterion for criterion, score in baselines.exact.items() if score >= enough]
+    criteria = [criterion for criterion in criteria if beats_baselines(criterion, baselines)] or criteria
+    rivals = [result for result in results if result.setting.job.criterion in criteria]
     nearest = max(rivals, key=lambda result: (result.agreement.overlap, result.accuracy))
     return cheapest(rivals, lambda result: faithful(result, baselines)) or nearest

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from ..errors import OptionError
 from ..options import Options
@@ -18,7 +21,7 @@ RANDOM_DRAWS = 2
 
 @dataclass(frozen=True)
 class Curve:
-    """Accuracy against the number of features. The lists are parallel."""
+    """The score against the number of features. The lists are parallel."""
 
     k: list[int]
     picked: dict[str, list[float]]
@@ -28,50 +31,87 @@ class Curve:
 
 @dataclass(frozen=True)
 class Part:
-    """A sensor, and the accuracy of up to k features picked at 64 bits without its columns, or from them alone."""
+    """A sensor, and the best score of 64-bit picks without its columns, or from them alone.
+
+    Each is the best over the criteria and the numbers of features, which is given beside it."""
 
     name: str
     columns: list[str]
+    """Without those that drift."""
     picks: list[str]
     """Its columns among the picks from all features."""
     without: float
+    without_k: int
     alone: float
+    alone_k: int
+    alone_picks: list[str]
+
+
+def _counts(problem: Problem) -> list[int]:
+    k, fewest = problem.coded.k, max(1, len(problem.coded.keep))
+    most = min(problem.table.width, max(3 * k, 30))
+    return sorted({fewest, k, most, *(count for count in COUNTS if fewest < count < most)})
 
 
 def curve_of(problem: Problem, criteria: list[str], method: Method) -> Curve:
-    k, fewest = problem.coded.k, max(1, len(problem.coded.keep))
-    most = min(problem.table.width, max(3 * k, 30))
-    counts = sorted({fewest, k, most, *(count for count in COUNTS if fewest < count < most)})
+    k, counts = problem.coded.k, _counts(problem)
     trials: dict[int | str, Trial] = {criterion: partial(first_picks, criterion, counts) for criterion in criteria}
-    trials |= {count: partial(at_random, count, method.seeds if count == k else RANDOM_DRAWS) for count in counts}
+    trials |= {count: partial(at_random, count, method.draws if count == k else RANDOM_DRAWS) for count in counts}
     scores = method.accuracies(problem, trials)
     picked = {criterion: scores[criterion] for criterion in criteria}
     return Curve(counts, picked, [fmean(scores[count]) for count in counts])
 
 
-def find_parts(sensors: Mapping[str, Any], names: list[str]) -> dict[str, list[int]]:
+def find_parts(sensors: Mapping[str, Any], names: list[str]) -> dict[str, set[str]]:
+    """The names of each part's columns."""
     if not isinstance(sensors, Mapping):
         raise OptionError(f"sensors must map each part's name to its columns, as in {{'gyro': 'g*'}}, not {sensors!r}.")
     return {
-        str(name): sorted(find_columns(f"sensor {name}", Options(only=wanted).only, names))
-        for name, wanted in sensors.items()
+        str(part): {names[j] for j in find_columns(f"sensor {part}", Options(only=wanted).only, names)}
+        for part, wanted in sensors.items()
     }
 
 
-def study_parts(problem: Problem, parts: dict[str, list[int]], criterion: str, method: Method) -> list[Part]:
-    names, picks = problem.coded.names, exact_picks(problem.whole, criterion)
-    trials: dict[tuple[str, str], Trial] = {}
-    for name, own in parts.items():
-        trials[name, "without"] = partial(picks_among, criterion, sorted(set(range(len(names))) - set(own)))
-        trials[name, "alone"] = partial(picks_among, criterion, own)
+def study_parts(
+    problem: Problem, parts: dict[str, set[str]], criteria: list[str], lead: str, method: Method
+) -> list[Part]:
+    """`lead` is the criterion of `Part.picks`."""
+    if not parts:
+        return []
+    names = problem.coded.names
+    own = {part: tuple(j for j, name in enumerate(names) if name in parts[part]) for part in parts}
+    others = {part: tuple(j for j, name in enumerate(names) if name not in parts[part]) for part in parts}
+    counts = {features: _counts_among(problem, features) for features in (*own.values(), *others.values())}
+    trials = {features: partial(picks_among, criteria, features, counts[features]) for features in counts}
     scores = method.accuracies(problem, trials)
-    return [
-        Part(
-            name=name,
-            columns=[names[feature] for feature in own],
-            picks=[names[feature] for feature in picks if feature in own],
-            without=scores[name, "without"][0],
-            alone=scores[name, "alone"][0],
+    picks = exact_picks(problem.whole, lead)
+
+    def best(features: tuple[int, ...]) -> tuple[float, int, str]:
+        """A tie goes to fewer features."""
+        k, criterion = list(product(counts[features], criteria))[np.argmax(scores[features])]
+        return max(scores[features]), k, criterion
+
+    def part_of(part: str) -> Part:
+        without, without_k, _ = best(others[part])
+        alone, alone_k, criterion = best(own[part])
+        everything = np.arange(problem.table.rows)
+        alone_picks = exact_picks(problem.part(everything, own[part]), criterion, alone_k) if alone_k else []
+        return Part(
+            name=part,
+            columns=[names[j] for j in own[part]],
+            picks=[names[j] for j in picks if j in own[part]],
+            without=without,
+            without_k=without_k,
+            alone=alone,
+            alone_k=alone_k,
+            alone_picks=[names[j] for j in alone_picks],
         )
-        for name, own in parts.items()
-    ]
+
+    return list(map(part_of, parts))
+
+
+def _counts_among(problem: Problem, features: tuple[int, ...]) -> list[int]:
+    fewest = max(1, len(set(problem.coded.keep) & set(features)))
+    most = _counts(problem)[-1]
+    counts = (min(max(count, fewest), most, len(features)) for count in (*COUNTS, problem.coded.k))
+    return sorted(set(counts))

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +28,7 @@ class FeatureAcrossGroups:
     ranks: list[int | None]
     """From 1, in each set of rows; None where it was not picked."""
     shuffled: float
-    """The accuracy of this feature alone, when every group is on both sides of a fold."""
+    """The score of this feature alone, when every group is on both sides of a fold."""
     held_out: float
     """The same, on groups that were not trained on."""
     drifts: bool
@@ -46,39 +45,41 @@ class GroupStudy:
     agreement: float | None
     """The mean overlap between the picks of two sets."""
     shuffled: float
-    """The accuracy of the 64-bit picks when every group is on both sides of a fold."""
+    """The score of the 64-bit picks when every group is on both sides of a fold."""
     held_out: float
     features: list[FeatureAcrossGroups]
-    """The picks from all rows; then others that are among the most relevant, first in a set, or picked in most."""
-    kept: list[str]
-    """What the user insists on, drifting or not."""
+    """The picks from all rows; then others that are most relevant, first in a set, picked in most, or drift."""
+    criterion: str
     drifting: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    """Those of them that the rest of the study leaves out: all that `keep` does not name, unless none would be left."""
     without_drift: "GroupStudy | None" = None
     """The same study without those. A true signal looks redundant beside drift, and may show only here."""
 
-
-def dropping_drift(options: dict[str, Any], groups: GroupStudy | None) -> dict[str, Any]:
-    """Keywords of `rank` that also leave out what drifts."""
-    if groups is None or groups.without_drift is None:
-        return options
-    unkept = [name for name in groups.drifting if name not in groups.kept]
-    return options | {"drop": (*options.get("drop", ()), *unkept)} if unkept else options
+    @property
+    def changed_by_dropping(self) -> "GroupStudy | None":
+        """`without_drift`, if it says anything new."""
+        clean = self.without_drift
+        return clean if clean and (clean.picks, clean.held_out) != (self.picks, self.held_out) else None
 
 
-def study_groups(problem: Problem, criterion: str, method: Method) -> GroupStudy:
+def without_drift(problem: Problem, criterion: str, method: Method) -> tuple[Problem, GroupStudy | None]:
+    """The problem without the features that drift, and the study of its groups if it has any."""
+    if problem.groups is None:
+        return problem, None
     first = last = _study(problem, criterion, method)
-    drifting: list[str] = []
+    kept = {problem.coded.names[feature] for feature in problem.coded.keep}
+    drifting, dropped = list(first.drifting), []
     # One drifting feature can hide another, as humidity hides temperature.
     for _ in range(MOST_ROUNDS):
-        found = last.drifting
-        drifting += found
-        left = [feature for feature, name in enumerate(problem.coded.names) if name not in drifting]
-        if not left:
-            return replace(first, drifting=drifting)
-        if not found:
+        unwanted = [name for name in last.drifting if name not in kept]
+        if not unwanted or set(unwanted) == set(problem.coded.names):
             break
-        last = _study(problem.among(left), criterion, method)
-    return replace(first, drifting=drifting, without_drift=None if last is first else last)
+        dropped += unwanted
+        problem = problem.dropping(unwanted)
+        last = _study(problem, criterion, method)
+        drifting += [name for name in last.drifting if name not in drifting]
+    return problem, replace(first, drifting=drifting, dropped=dropped, without_drift=last if dropped else None)
 
 
 def _study(problem: Problem, criterion: str, method: Method) -> GroupStudy:
@@ -119,8 +120,8 @@ def _study(problem: Problem, criterion: str, method: Method) -> GroupStudy:
         agreement=fmean(compare(*pair).overlap for pair in combinations(rankings, 2)) if len(sets) > 1 else None,
         shuffled=shuffled["picks"][0],
         held_out=held_out["picks"][0],
-        kept=[coded.names[feature] for feature in coded.keep],
-        features=features[: len(shown)],
+        criterion=criterion,
+        features=[feature for at, feature in enumerate(features) if at < len(shown) or feature.drifts],
         drifting=[feature.name for feature in features if feature.drifts],
     )
 

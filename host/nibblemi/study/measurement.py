@@ -1,17 +1,18 @@
 """What `sweep` and `plan` both measure."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from statistics import fmean
 from typing import Any
 
-from ..errors import notice
-from ..fewbit.job import Shape
+from ..errors import OptionError, notice
+from ..evaluation.scores import unequal
 from ..options import Options
 from ..support.checks import require_count
 from .agreement import Agreement, agreement_of, floors
-from .classifier import describe
+from .classifier import regresses
 from .defaults import DEFAULT_SEEDS
 from .problem import Problem
 from .setting import Setting
@@ -26,22 +27,25 @@ MOST_FEATURES_AT_ONCE = 10_000
 
 @dataclass(frozen=True)
 class Measured:
-    """A setting's results. Accuracy is that of a classifier on its picks."""
+    """A setting's results. `accuracy` is the study's score for its picks: plain or balanced accuracy, or R²."""
 
     setting: Setting
     agreement: Agreement
     accuracy: float
     least_accuracy: float
     """That of the worst seed."""
+    spread: float
+    """The standard deviation of `fold_accuracies`."""
+    fold_accuracies: list[float]
 
     def to_dict(self) -> dict[str, Any]:
-        accuracies = {"accuracy": self.accuracy, "least_accuracy": self.least_accuracy}
-        return self.setting.to_dict() | asdict(self.agreement) | accuracies
+        scores = ("accuracy", "least_accuracy", "spread", "fold_accuracies")
+        return self.setting.to_dict() | asdict(self.agreement) | {name: getattr(self, name) for name in scores}
 
 
 @dataclass(frozen=True)
 class Baselines:
-    """What the settings are held against."""
+    """What the settings are compared with."""
 
     floor: dict[str, float]
     """By criterion: the overlap of 64 bits with themselves on resampled rows."""
@@ -50,19 +54,32 @@ class Baselines:
     all_features: float | None
     random_features: float
     commonest_class: float
+    """With no features. For a measured target, the mean is predicted."""
+    spread: dict[str, float]
+    """The standard deviation over the folds: by criterion, and by the names of the three fields above."""
+    uncertainty: float
+    """Two standard errors of a score near one half, on this many rows."""
+    has_choice: bool
+    """Whether some features are left unpicked, and some picks are not given by `keep`."""
 
 
 def method_of(
-    shape: Shape, estimator: Any, balanced: bool, seeds: int | None, max_rows: int | None, n_jobs: int | None
+    problem: Problem, estimator: Any, balanced: bool | None, seeds: int | None, max_rows: int | None, n_jobs: int | None
 ) -> Method:
-    describe(estimator)
+    regression = regresses(estimator, problem.values is not None)
+    if balanced not in (None, True, False):
+        raise OptionError(f"balanced must be True, False or None, not {balanced!r}.")
+    if regression and balanced:
+        raise OptionError("balanced applies to classes, but the target is a measurement, which is scored by R².")
+    if balanced is None:
+        balanced = not regression and unequal(problem.whole.class_rows)
     if seeds is None:
-        work = len(shape.levels) * (shape.rows + ROWS_PER_TABLE)
+        work = problem.table.width * (problem.whole_table.rows + ROWS_PER_TABLE)
         seeds = max(1, min(DEFAULT_SEEDS, MOST_WORK // work))
         if seeds < DEFAULT_SEEDS:
             notice(f"The data is large, so seeds is {seeds}, not {DEFAULT_SEEDS}. Set it for steadier means.")
     seeds = require_count("seeds", seeds, 1, 1000)
-    return Method(estimator, balanced, seeds, max_rows != 0, Options(n_jobs=n_jobs).n_jobs)
+    return Method(estimator, bool(balanced), seeds, max_rows != 0, Options(n_jobs=n_jobs).n_jobs, regression)
 
 
 def measure(problem: Problem, settings: Sequence[Setting], method: Method) -> tuple[list[Measured], Baselines]:
@@ -70,19 +87,29 @@ def measure(problem: Problem, settings: Sequence[Setting], method: Method) -> tu
     criteria = list(dict.fromkeys(setting.job.criterion for setting in settings))
     tasks = [partial(agreement_of, setting, problem.whole, method.seeds) for setting in settings]
     agreements = method.run("Ranking", tasks)
-    trials: dict[int | str, Trial] = {at: partial(few_bit, one, method.seeds) for at, one in enumerate(settings)}
-    trials |= {criterion: partial(first_picks, criterion, [k]) for criterion in criteria}
-    trials |= {"random": partial(at_random, k, method.seeds), "none": partial(given, [[]])}
+    baselines: dict[str, Trial] = {criterion: partial(first_picks, criterion, [k]) for criterion in criteria}
+    baselines |= {"random_features": partial(at_random, k, method.draws), "commonest_class": partial(given, [[]])}
     if width <= MOST_FEATURES_AT_ONCE:
-        trials["all"] = partial(given, [range(width)])
-    scores = method.accuracies(problem, trials)
+        baselines["all_features"] = partial(given, [range(width)])
+    trials: dict[int | str, Trial] = {at: partial(few_bit, one, method.seeds) for at, one in enumerate(settings)}
+    scores = method.scores(problem, trials | baselines)
+    means = {key: fmean(score.pooled) for key, score in scores.items()}
     measured = [
-        Measured(setting, agreements[at], fmean(scores[at]), min(scores[at])) for at, setting in enumerate(settings)
+        Measured(setting, agreements[at], means[at], min(scores[at].pooled), scores[at].spread, scores[at].by_fold)
+        for at, setting in enumerate(settings)
     ]
     return measured, Baselines(
         floor=floors(problem.whole, criteria, problem.options.seed, method),
-        exact={criterion: scores[criterion][0] for criterion in criteria},
-        all_features=scores["all"][0] if "all" in scores else None,
-        random_features=fmean(scores["random"]),
-        commonest_class=scores["none"][0],
+        exact={criterion: means[criterion] for criterion in criteria},
+        all_features=means.get("all_features"),
+        random_features=means["random_features"],
+        commonest_class=means["commonest_class"],
+        spread={name: scores[name].spread for name in baselines},
+        uncertainty=_uncertainty(problem.coded.class_rows, method.balanced),
+        has_choice=len(problem.coded.keep) < k < width,
     )
+
+
+def _uncertainty(class_rows: list[int], balanced: bool) -> float:
+    sizes = [rows for rows in class_rows if rows] if balanced else [sum(class_rows)]
+    return math.sqrt(sum(1 / rows for rows in sizes)) / len(sizes)

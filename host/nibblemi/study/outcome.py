@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..result import Ranking
-from .advice import ACCURACY_SLACK, faithful
+from .advice import ACCURACY_SLACK, beats_baselines, faithful
 from .features import Curve, Part
-from .groups import GroupStudy, dropping_drift
+from .groups import GroupStudy
 from .measurement import Baselines, Measured
 from .setting import Setting
+from .validation import BALANCED_ACCURACY
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,10 +18,11 @@ class Outcome:
     validated_rows: int
     """Those on which accuracy was measured."""
     features: int
-    """Those that `only` and `drop` leave."""
+    """Those that `only` and `drop` leave, and that do not drift."""
     classes: int
     k: int
-    balanced: bool
+    score_name: str
+    """What every `accuracy` in the study is: "accuracy", "balanced accuracy" or "R²"."""
     results: list[Measured]
     baselines: Baselines
     references: dict[str, Ranking]
@@ -28,6 +30,7 @@ class Outcome:
     columns: list[int]
     """Where each used feature is in X."""
     recommended: Measured
+    """The cheapest setting that is as good as 64 bits, or else the nearest. Check `beats_baselines` first."""
     replay: Setting
     """The 16-bit job that takes a pass for each pick."""
     curve: Curve
@@ -38,17 +41,22 @@ class Outcome:
 
     @property
     def criterion(self) -> str:
-        """The recommended one. Parts and groups are studied with it."""
+        """That of `recommended`."""
         return self.recommended.setting.job.criterion
 
     @property
-    def options(self) -> dict[str, Any]:
-        """Those of the recommended setting, as keywords of `rank`, `Device.rank` and `export`."""
-        return dropping_drift(self.recommended.setting.options, self.groups)
+    def beats_baselines(self) -> bool:
+        """Whether the 64-bit picks score better than random features, and than no features."""
+        return beats_baselines(self.criterion, self.baselines)
 
     @property
-    def score_name(self) -> str:
-        return "balanced accuracy" if self.balanced else "accuracy"
+    def balanced(self) -> bool:
+        return self.score_name == BALANCED_ACCURACY
+
+    @property
+    def best_score(self) -> float:
+        """At 64 bits, over the criteria and the numbers of features."""
+        return max(map(max, self.curve.picked.values()))
 
     @property
     def enough_features(self) -> int:

@@ -1,10 +1,13 @@
 """The configurations that fit a budget, and the best of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import chain
+from typing import Any, Unpack
+
+from numpy.typing import ArrayLike
 
 from .. import _core
 from ..boards import DEFAULT_BAUD, find_board
@@ -13,24 +16,25 @@ from ..fewbit import fixed
 from ..fewbit.job import Shape
 from ..fewbit.layout import DoesNotFit
 from ..link import transfer_seconds
-from ..options import COUNTER_WIDTHS, DEFAULT_FOLDS, MAX_LEVELS, Options, parse_size
+from ..options import COUNTER_WIDTHS, DEFAULT_FOLDS, MAX_LEVELS, Options, parse_size, shows_options
 from ..quantiser.encoding import Coded
 from ..ranking import shape_of
 from ..support.checks import require_count
 from ..support.text import byte_size, counted
-from .defaults import DEFAULT_CLASSES, DEFAULT_ESTIMATOR, DEFAULT_ROWS
-from .groups import study_groups
-from .measurement import Measured, measure, method_of
+from .defaults import DEFAULT_BITS, DEFAULT_CLASSES, DEFAULT_ESTIMATOR, DEFAULT_ROWS, PLANNED_RULES, RULES, StudyOptions
+from .groups import without_drift
+from .measurement import measure, method_of
 from .plan_result import Candidate, Plan
-from .problem import default_k, posing_options, prepare_problem
+from .problem import default_k, prepare_problem, reference_options
 from .report.description import describe_method
-from .setting import Setting
+from .setting import REPLAY, Setting
 from .validation import reference_of
 
 # What a board that is known only by its RAM is taken to have.
 DEFAULT_FRAME = 1024
 
 
+@shows_options()
 def plan(
     X: Any = None,
     y: Any = None,
@@ -42,21 +46,33 @@ def plan(
     features: int | None = None,
     classes: int | None = None,
     rows: int | None = None,
+    k: int | None = None,
+    criterion: str = Options.criterion,
+    groups: ArrayLike | None = None,
     seeds: int | None = None,
     estimator: Any = DEFAULT_ESTIMATOR,
-    balanced: bool = False,
+    balanced: bool | None = None,
     cv: Any = DEFAULT_FOLDS,
     shuffle: bool = False,
-    groups: Any = None,
     max_rows: int | None = None,
     n_jobs: int | None = None,
-    **options: Any,
+    **options: Unpack[StudyOptions],
 ) -> Plan:
-    """List the configurations that fit `ram` or a `board` in at most `passes`, best first.
+    """List the configurations that fit `ram` or a `board`, best first. With `X` and `y`, each is measured on them.
 
-    With `X` and `y` each is measured, as in `sweep`. Without, give `features`, and `classes` and `rows` if known.
-    `options` are `k`, `criterion`, `bins`, `binning`, `keep`, `only`, `drop` and `seed`, as for `rank`.
+    Parameters
+    ----------
+    ram : what the library may use, such as "16K".
+    board : one that runs nibblemi's firmware. It sets the RAM, the frame size and the baud rate.
+    passes : the most times that the rows can be read; 1 for a live sensor.
+    baud : for the transfer time.
+    features, classes, rows : in place of data. By default there are 2 classes and 10,000 rows.
+    k : features to pick. By default 10, or half of them if that is fewer.
+    criterion : one of those that run on devices.
+    groups, seeds, estimator, balanced, cv, shuffle, max_rows, n_jobs : with data, as for `sweep`.
 
+    Examples
+    --------
     >>> plan(features=561, classes=6, ram="64K", passes=1).best.setting.job.layout
     'sample'
     """
@@ -64,72 +80,97 @@ def plan(
         raise OptionError("A plan needs a budget: give ram, such as 16K, or a board.")
     device = None if board is None else find_board(board)
     budget = None if ram is None else parse_size(ram)
+    if device and budget and budget > device.ram:
+        raise OptionError(
+            f"ram is {budget:,} bytes, but {device.name} has only {device.ram:,} for a job. Give less, or leave it out."
+        )
     most_passes = None if passes is None else require_count("passes", passes, 1, 2**32)
-    rate = require_count("baud", (device.baud if device else DEFAULT_BAUD) if baud is None else baud)
-    posed = posing_options(options)
-    if X is not None and (features, classes, rows) != (None, None, None):
+    usual_baud = device.baud if device else DEFAULT_BAUD
+    rate = require_count("baud", usual_baud if baud is None else baud)
+    reference = reference_options(k, criterion, options)
+
+    def costed(settings: dict[Setting, int]) -> list[Candidate]:
+        """`settings` gives the passes of each."""
+        frame = device.frame if device else DEFAULT_FRAME
+        allowed = {one: count for one, count in settings.items() if count <= (most_passes or count)}
+        if not allowed:
+            raise DoesNotFit(_too_many_passes(shape, reference, most_passes or 1, min(settings.values())))
+        return [Candidate(one, count, transfer_seconds(one.job, count, frame, rate)) for one, count in allowed.items()]
+
+    made = partial(Plan, ram=budget, board=device.name if device else None, baud=rate)
+    fitting = partial(_fitting, ram=budget, device_ram=device.ram if device else None)
+    if X is None:
+        _refuse_without_data(
+            y=y is not None,
+            groups=groups is not None,
+            seeds=seeds is not None,
+            estimator=estimator != DEFAULT_ESTIMATOR,
+            balanced=balanced is not None,
+            cv=cv != DEFAULT_FOLDS,
+            shuffle=shuffle,
+            max_rows=max_rows is not None,
+            **{name: bool(options.get(name)) for name in ("binning", "keep", "only", "drop")},
+        )
+        shape = _shape(features, classes, rows, reference)
+        candidates = costed({one: one.job.most_passes for one in fitting(shape, reference)})
+        return made(candidates=sorted(candidates, key=_shortcomings))
+
+    if (features, classes, rows) != (None, None, None):
         raise OptionError("features, classes and rows stand in for data: give either them or the data.")
-    problem = None if X is None else prepare_problem(X, y, posed, groups, cv, shuffle, max_rows)
-    shape = shape_of(problem.whole) if problem else _shape(features, classes, rows, posed)
-    method = method_of(shape, estimator, balanced, seeds if problem else 1, max_rows, n_jobs)
-
-    settings = _fitting(shape, posed, budget, device.ram if device else None)
-    replays = [one for one in settings if one.job.layout == "replay" and most_passes != 1]
-    taken = {one: 1 for one in settings if one.job.layout != "replay"} | {one: one.job.most_passes for one in replays}
-    if problem:
-        tasks = [partial(_passes, one, problem.coded) for one in replays]
-        taken |= zip(replays, method.run("Counting passes", tasks), strict=True)
-    settings = [one for one, count in taken.items() if count <= (most_passes or count)]
-    if not settings:
-        raise DoesNotFit(_too_many_passes(shape, posed, most_passes or 1, min(taken.values(), default=None)))
-
-    results, baselines = measure(problem, settings, method) if problem else ([], None)
-    measured: dict[Setting, Measured] = {result.setting: result for result in results}
-    frame = device.frame if device else DEFAULT_FRAME
-    candidates = [
-        Candidate(one, taken[one], transfer_seconds(one.job, taken[one], frame, rate), measured.get(one))
-        for one in settings
-    ]
-    return Plan(
-        ram=budget,
-        board=device.name if device else None,
-        baud=rate,
+    problem = prepare_problem(X, y, reference, groups, cv, shuffle, max_rows)
+    method = method_of(problem, estimator, balanced, seeds, max_rows, n_jobs)
+    problem, group_study = without_drift(problem, reference.criterion, method)
+    shape = shape_of(problem.whole)
+    settings = fitting(shape, problem.options)
+    replays = [one for one in settings if not one.one_pass and most_passes != 1]
+    counts = method.run("Counting passes", [partial(_passes, one, problem.coded) for one in replays])
+    candidates = costed({one: one.job.most_passes for one in settings} | dict(zip(replays, counts, strict=True)))
+    results, baselines = measure(problem, [one.setting for one in candidates], method)
+    candidates = [replace(one, measured=result) for one, result in zip(candidates, results, strict=True)]
+    return made(
         candidates=sorted(candidates, key=_shortcomings),
         baselines=baselines,
-        reference=reference_of(problem.whole, posed.criterion).names if problem else [],
-        groups=study_groups(problem, posed.criterion, method) if problem and groups is not None else None,
-        method=describe_method(problem, method, cv, shuffle) if problem else {},
+        score_name=method.score_name,
+        ranking=reference_of(problem.whole, reference.criterion),
+        groups=group_study,
+        method=describe_method(problem, method, cv, shuffle),
     )
 
 
-def _shape(features: int | None, classes: int | None, rows: int | None, posed: Options) -> Shape:
+def _refuse_without_data(**given: bool) -> None:
+    if name := next((name for name, is_given in given.items() if is_given), None):
+        raise OptionError(f"{name} has no effect on a plan without data: give the data, or leave it out.")
+
+
+def _shape(features: int | None, classes: int | None, rows: int | None, reference: Options) -> Shape:
     if features is None:
         raise OptionError("A plan needs data, or else the number of features.")
-    if posed.keep or posed.only or posed.drop:
-        raise OptionError("keep, only and drop name columns, so they need data.")
     width = require_count("features", features, 1, _core.MAX_FEATURES)
     return Shape(
         rows=require_count("rows", DEFAULT_ROWS if rows is None else rows, 1, _core.MAX_ROWS),
-        levels=bytes([posed.bins]) * width,
+        levels=bytes([reference.bins]) * width,
         classes=require_count("classes", DEFAULT_CLASSES if classes is None else classes, 2, MAX_LEVELS),
-        k=min(posed.k, width) if isinstance(posed.k, int) else default_k(width),
+        k=min(reference.k, width) if isinstance(reference.k, int) else default_k(width),
     )
 
 
-def _fitting(shape: Shape, posed: Options, ram: int | None, device_ram: int | None) -> list[Setting]:
-    fitted = partial(Setting.fitted, shape, posed, device_ram=device_ram, ram=ram)
+def _fitting(shape: Shape, reference: Options, ram: int | None, device_ram: int | None) -> list[Setting]:
+    fitted = partial(Setting.fitted, shape, reference, device_ram=device_ram, ram=ram)
 
-    def widths(rule: str, layout: str, choices: Any) -> Iterator[Setting]:
-        for bits in choices:
+    def those_that_fit(rule: str, widths: Iterable[int], **options: Any) -> Iterator[Setting]:
+        for bits in widths:
             with suppress(DoesNotFit):
-                yield fitted("rescale" if bits == 16 and rule == "rescale+16" else rule, bits=bits, layout=layout)
+                # At 16 bits the two rules are one.
+                yield fitted("rescale" if (rule, bits) == ("rescale+16", 16) else rule, bits=bits, **options)
 
-    # Plain rescale is of use only where 16-bit class tables do not fit.
-    pairs = [*widths("rescale+16", "pairs", COUNTER_WIDTHS)] or [*widths("rescale", "pairs", COUNTER_WIDTHS)]
-    settings = [one for one in pairs if one is pairs[-1] or one.job.bits in (4, 6, 8, 12)]
-    settings += [*widths("sample", "sample", [16]), *widths("rescale+16", "replay", [16, 8])]
+    settings = []
+    for rules in PLANNED_RULES:
+        by_rule = (list(those_that_fit(rule, [16] if RULES[rule].by_ram else COUNTER_WIDTHS)) for rule in rules)
+        fits = next(filter(None, by_rule), [])
+        settings += [one for one in fits if one is fits[-1] or one.job.bits in DEFAULT_BITS]
+    settings += those_that_fit("rescale+16", [16, 8], layout=REPLAY)
     # If nothing has fitted, the smallest job of all either does, or says how much it needs.
-    return settings or [fitted("rescale", bits=4, layout="replay")]
+    return settings or [fitted("rescale", bits=4, layout=REPLAY)]
 
 
 def _passes(setting: Setting, coded: Coded) -> int:
@@ -151,18 +192,18 @@ def _expected_bits(setting: Setting) -> float:
     job = setting.job
     if setting.exact_counts:
         return 16
-    if job.layout == "sample":
+    if job.reservoir:
         return job.reservoir.bit_length() - 3.5
     return job.bits if job.relevance_bits == 16 else job.bits - 2
 
 
-def _too_many_passes(shape: Shape, posed: Options, most: int, fewest: int | None) -> str:
-    sample = Setting.fitted(shape, posed, "sample", bits=16).job
-    needs = [replace(sample, reservoir=_core.BLOCK_ROWS).device_bytes]
-    with suppress(DoesNotFit):
-        needs.append(Setting.fitted(shape, posed, "rescale", bits=4, layout="pairs").job.device_bytes)
-    more = f"allow {counted(fewest, 'pass')}" if fewest else "allow more passes"
+def _too_many_passes(shape: Shape, reference: Options, most: int, fewest: int) -> str:
+    needs = []
+    for rule in chain(*PLANNED_RULES):
+        with suppress(DoesNotFit):
+            job = Setting.fitted(shape, reference, rule, bits=16 if RULES[rule].by_ram else COUNTER_WIDTHS[0]).job
+            needs.append(replace(job, reservoir=min(job.reservoir, _core.BLOCK_ROWS)).device_bytes)
     return (
         f"Nothing fits in {counted(most, 'pass')}: a single pass needs about {byte_size(min(needs))}. "
-        f"Use more RAM, or fewer features or bins, or {more}."
+        f"Use more RAM, or fewer features or bins, or allow {counted(fewest, 'pass')}."
     )

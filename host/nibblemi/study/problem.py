@@ -1,7 +1,7 @@
 """The data of a study: its used columns, the rows that are measured, and their folds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,15 +11,20 @@ from numpy.typing import NDArray
 from ..errors import OptionError, notice
 from ..evaluation.folds import Rows, Split, splits
 from ..evaluation.sampling import RowSampler
+from ..evaluation.scaling import Scaler
 from ..options import DEFAULT_K, Options
 from ..quantiser.columns import Table
 from ..quantiser.encoding import Coded, encode, quantise
+from ..quantiser.target import target_values
 from ..recordings import drift_warning
 from ..support.checks import require_count
 from ..support.workers import ALONE
-from .defaults import MOST_VALUES, POSING_OPTIONS, ROW_BOUNDS
+from .defaults import MOST_VALUES, ROW_BOUNDS, StudyOptions
 
 MOST_DENSE_CODES = 2**28
+# A sample keeps this many rows of a rare class, if it has them, and if they are at most this share of the sample.
+RARE_CLASS_ROWS = 100
+RARE_CLASS_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,18 +33,39 @@ class Problem:
 
     whole: Coded
     """All rows, as `rank` would encode them: how far counters overflow depends on their number."""
+    whole_table: Table
     columns: list[int]
     """Where each feature is in X."""
     table: Table
     coded: Coded
     options: Options
+    """As given: k may be None, and `coded` has the one in force."""
     folds: list[Split]
     groups: NDArray[Any] | None
+    values: NDArray[np.float64] | None
+    """A measured target, standardised. The labels are then its bins."""
 
     def part(self, rows: Rows, features: Sequence[int] | None = None) -> Coded:
         """Those rows and features, with bins made from them alone. `columns` gives each feature's number."""
         chosen = list(range(self.table.width) if features is None else features)
-        table, labels = self.table.take(chosen).take_rows(rows), self.coded.labels[rows]
+        return self._recoded(self.table.take(chosen).take_rows(rows), self.coded.labels[rows], chosen)
+
+    def dropping(self, names: Sequence[str]) -> "Problem":
+        """The problem that adding these names to `drop` would give."""
+        left = [feature for feature, name in enumerate(self.coded.names) if name not in names]
+        whole_table = self.whole_table.take(left)
+        whole = _renumbered(self._recoded(whole_table, self.whole.labels, left))
+        if self.options.k is None:
+            whole = replace(whole, k=default_k(len(left), len(whole.keep)))
+        table, coded = whole_table, whole
+        if self.table is not self.whole_table:
+            table = self.table.take(left)
+            coded = replace(_renumbered(self._recoded(table, self.coded.labels, left)), k=whole.k)
+        options = replace(self.options, drop=(*self.options.drop, *names))
+        columns = [self.columns[feature] for feature in left]
+        return Problem(whole, whole_table, columns, table, coded, options, self.folds, self.groups, self.values)
+
+    def _recoded(self, table: Table, labels: NDArray[np.uint8], chosen: list[int]) -> Coded:
         quantiser, codes = quantise(table, labels, self.options, None, ALONE)
         return replace(
             self.coded,
@@ -53,11 +79,6 @@ class Problem:
             quantiser=quantiser,
         )
 
-    def among(self, features: list[int]) -> "Problem":
-        """For cross-validation with those features alone."""
-        coded = self.part(np.arange(self.table.rows), features)
-        return replace(self, table=self.table.take(features), coded=_renumbered(coded))
-
 
 def _dense_if_small(codes: Any) -> Any:
     """Few-bit rankings of sparse codes are much slower, and a study makes hundreds."""
@@ -69,13 +90,17 @@ def _renumbered(coded: Coded) -> Coded:
     return replace(coded, columns=list(range(len(coded.columns))), features=len(coded.columns))
 
 
-def posing_options(given: dict[str, Any]) -> Options:
-    if strangers := sorted(given.keys() - POSING_OPTIONS):
-        raise OptionError(f"A study has no option {strangers[0]!r}. Of rank's, it takes {', '.join(POSING_OPTIONS)}.")
-    options = Options.of(bits=16, **given).at_64_bits()
+def reference_options(k: Any, criterion: str, given: Mapping[str, Any]) -> Options:
+    """Those of a study's 64-bit ranking, checked."""
+    known = StudyOptions.__annotations__
+    if unknown := sorted(given.keys() - known):
+        raise OptionError(f"A study has no option {unknown[0]!r}. Of rank's, it takes {', '.join(known)}.")
+    options = Options.of(bits=16, k=k, criterion=criterion, **given)
     if options.k == "auto":
         raise OptionError("A study needs k as a number. A sweep shows the accuracy for other numbers too.")
-    return options
+    if options.paper:
+        raise OptionError("A study sets the counters itself: use the preset 'textbook', and sweep's rule 'paper'.")
+    return options.at_64_bits()
 
 
 def default_k(features: int, kept: int = 0) -> int:
@@ -96,7 +121,7 @@ def prepare_problem(
         notice(warning)
     coded = _renumbered(replace(whole, codes=_dense_if_small(whole.codes)))
     table = Table(X).take(whole.columns)
-    problem = Problem(coded, whole.columns, table, coded, replace(options, k=whole.k), folds, groups)
+    problem = Problem(coded, table, whole.columns, table, coded, options, folds, groups, _measured(y, whole.labels))
     if max_rows is None:
         max_rows = int(np.clip(MOST_VALUES // width, *ROW_BOUNDS))
     if 0 < require_count("max_rows", max_rows, 0, 2**32) < total:
@@ -108,9 +133,19 @@ def prepare_problem(
     return problem
 
 
+def _measured(y: Any, labels: NDArray[np.uint8]) -> NDArray[np.float64] | None:
+    """The target's values, if it was cut into bins: one label then stands for several of them."""
+    values = target_values(y, len(labels))
+    if values.dtype.kind not in "iuf" or len(np.unique(values)) == len(np.unique(labels)):
+        return None
+    column = values.astype(np.float64)[:, None]
+    return Scaler.fit(column).transform(column)[:, 0].astype(np.float64)
+
+
 def _thinned(problem: Problem, count: int) -> Problem:
     everything = np.arange(problem.table.rows)
-    sampler = RowSampler(everything, problem.coded.labels, count)
+    least = min(RARE_CLASS_ROWS, math.ceil(RARE_CLASS_SHARE * count / len(problem.coded.classes)))
+    sampler = RowSampler(everything, problem.coded.labels, count, least=least)
     rows = np.sort(sampler.draw(np.random.default_rng(problem.options.seed)))
     kept = np.isin(everything, rows)
     renumbered = np.cumsum(kept) - 1
@@ -118,5 +153,11 @@ def _thinned(problem: Problem, count: int) -> Problem:
     folds = [(train, test) for train, test in folds if len(train) and len(test)]
     if not folds:
         raise OptionError(f"max_rows is {count:,}, which leaves no fold with rows to train on and rows to test.")
-    groups = None if problem.groups is None else problem.groups[rows]
-    return replace(problem, table=problem.table.take_rows(rows), coded=problem.part(rows), folds=folds, groups=groups)
+    return replace(
+        problem,
+        table=problem.table.take_rows(rows),
+        coded=problem.part(rows),
+        folds=folds,
+        groups=None if problem.groups is None else problem.groups[rows],
+        values=None if problem.values is None else problem.values[rows],
+    )

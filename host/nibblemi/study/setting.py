@@ -1,6 +1,7 @@
 """One way to run a few-bit ranking."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from ..fewbit import fixed
@@ -10,7 +11,11 @@ from ..options import Options
 from ..quantiser.encoding import Coded
 from ..ranking import ranking_of, shape_of
 from ..result import Ranking
+from ..traits import LAYOUTS
 from .defaults import RULES
+
+# The layout that gives the answer of every table in the least RAM, by reading the rows again.
+REPLAY = next(name for name, layout in LAYOUTS.items() if not layout.one_pass)
 
 
 @dataclass(frozen=True)
@@ -19,52 +24,56 @@ class Setting:
 
     rule: str
     job: Job
-    posed: Options
-    """The columns, the bins and the seed."""
+    reference: Options
+    """Those of the 64-bit ranking: the criterion, the columns, the bins and the seed."""
 
     @classmethod
     def fitted(
-        cls, shape: Shape, posed: Options, rule: str, device_ram: int | None = None, **options: Any
+        cls, shape: Shape, reference: Options, rule: str, device_ram: int | None = None, *, bits: int, **options: Any
     ) -> "Setting":
-        """Raises DoesNotFit if no job with those options does."""
-        return cls(rule, fit(shape, replace(posed, **(options | RULES[rule])), device_ram), posed)
+        """Raises DoesNotFit if no job with those options does. They may name another layout than the rule's."""
+        return cls(rule, fit(shape, replace(reference, **RULES[rule].keywords(bits) | options), device_ram), reference)
+
+    @property
+    def one_pass(self) -> bool:
+        return LAYOUTS[self.job.layout].one_pass
 
     @property
     def name(self) -> str:
         """Such as `8-bit rescale`."""
-        if self.job.layout == "sample":
-            return f"{self.job.reservoir:,}-row sample"
-        return f"{self.job.bits}-bit {self.rule}" + (" (replay)" if self.job.layout == "replay" else "")
+        if self.job.reservoir:
+            return f"{self.job.reservoir:,}-row {self.rule}"
+        return f"{self.job.bits}-bit {self.rule}" + ("" if self.one_pass else f" ({self.job.layout})")
 
     @property
     def phrase(self) -> str:
         """The name, as the object of a sentence."""
         job = self.job
-        if job.layout == "sample":
-            return f"the sample layout, keeping {job.reservoir:,} rows"
-        rule = {"rescale": "", "rescale+16": " and 16-bit class tables"}.get(self.rule, f" and the {self.rule} rule")
-        return f"the {job.layout} layout with {job.bits}-bit counters{rule}"
+        if job.reservoir:
+            return f"the {job.layout} layout, keeping {job.reservoir:,} rows"
+        return f"the {job.layout} layout with {job.bits}-bit counters{RULES[self.rule].phrase}"
 
     @property
     def options(self) -> dict[str, Any]:
         """The keywords of `rank` that give this job."""
-        job, usual = self.job, vars(Options())
-        options = {name: value for name, value in vars(self.posed).items() if value != usual[name]}
-        options |= {"k": job.shape.k, "bits": job.bits, "layout": job.layout}
-        return options | RULES[self.rule] | ({} if job.layout == "pairs" else {"ram": job.ram_bytes})
+        job = self.job
+        usual = vars(Options(preset=self.reference.preset)) | {"preset": None}
+        options = {name: value for name, value in vars(self.reference).items() if value != usual[name]}
+        options |= {"k": job.shape.k} | RULES[self.rule].keywords(job.bits) | {"layout": job.layout}
+        return options | ({"ram": job.ram_bytes} if job.capacity else {})
 
     @property
     def exact_counts(self) -> bool:
         """No counter can overflow, and no row is left out."""
         job = self.job
-        if job.layout == "sample":
+        if job.reservoir:
             return job.shape.rows <= job.reservoir
         return job.shape.rows < 2 ** min(job.bits, job.relevance_bits)
 
     def seeds(self, count: int) -> list[int]:
-        """One is enough where nothing is left to chance."""
-        by_chance = self.job.overflow == "rescale" and not self.exact_counts
-        return [(self.job.seed + step) % 2**32 for step in range(count if by_chance else 1)]
+        """One is enough where nothing is random."""
+        random = self.job.overflow == "rescale" and not self.exact_counts
+        return [(self.job.seed + step) % 2**32 for step in range(count if random else 1)]
 
     def job_for(self, coded: Coded, seed: int) -> Job:
         """The same counters and capacity, for other rows."""
@@ -72,10 +81,14 @@ class Setting:
 
     def rank(self, coded: Coded, seed: int) -> Ranking:
         job = self.job_for(coded, seed)
-        if job.layout == "pairs":
+        if LAYOUTS[job.layout].every_table:
             # The same picks, with no tables for the pairs that are never looked at.
-            job = replace(job, layout="replay", tile=len(coded.levels), partners=1)
-        return ranking_of(coded, Options.of(**self.options | {"seed": seed}), fixed.select(coded, job), job)
+            job = replace(job, layout=REPLAY, tile=len(coded.levels), partners=1)
+        return ranking_of(coded, replace(self._rank_options, seed=seed), fixed.select(coded, job), job)
+
+    @cached_property
+    def _rank_options(self) -> Options:
+        return Options.of(**self.options)
 
     def to_dict(self) -> dict[str, Any]:
         job = self.job

@@ -6,25 +6,35 @@ import os
 from dataclasses import asdict
 from typing import Any
 
+from ..errors import notice
 from ..support.saving import save
-from ..support.text import counted, printable
+from ..support.text import counted
 from .outcome import Outcome
 from .report import wording
 from .report.tables import csv_rows
+from .report.text import joined, sweep_blocks
 
 
 class Sweep(Outcome):
-    """Made by `sweep`. Printing it gives the recommendation in words."""
+    """Made by `sweep`. Printing it gives its tables, and the recommendation in words."""
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those of the recommended setting, as keywords of `rank`, `Device.rank` and `export`."""
+        if not self.beats_baselines:
+            notice(self.recommendation)
+        return self.recommended.setting.options
 
     @property
     def recommendation(self) -> str:
+        """In words; or why there is none."""
         return f"{wording.headline(self)} {wording.reasons(self)}"
 
     def __repr__(self) -> str:
         return f"<Sweep of {counted(len(self.results), 'setting')}. {wording.headline(self)}>"
 
     def __str__(self) -> str:
-        return "\n".join(map(printable, [*wording.findings(self), *wording.cautions(self), self.recommendation]))
+        return joined(sweep_blocks(self))
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `nibblemi sweep --json` prints."""
@@ -36,8 +46,8 @@ class Sweep(Outcome):
             ]
             for criterion, ranking in self.references.items()
         }
-        sizes = ("rows", "validated_rows", "features", "classes", "k", "balanced")
-        return {name: getattr(self, name) for name in sizes} | {
+        facts = ("rows", "validated_rows", "features", "classes", "k", "balanced", "score_name", "beats_baselines")
+        return {name: getattr(self, name) for name in facts} | {
             "recommendation": self.recommendation,
             "recommended": results[self.results.index(self.recommended)],
             "findings": wording.findings(self),

@@ -2,98 +2,128 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
-from typing import Any
+from typing import Any, Unpack
 
-from ..errors import OptionError
+from numpy.typing import ArrayLike
+
+from ..errors import DataError, OptionError, notice
 from ..fewbit.job import Shape
 from ..fewbit.layout import DoesNotFit
-from ..options import DEFAULT_FOLDS, Options, parse_size
+from ..options import DEFAULT_FOLDS, Columns, Options, parse_size, shows_options
 from ..ranking import shape_of
 from ..recordings import drift_warning
+from ..traits import LAYOUTS
 from .advice import cheapest_faithful
-from .defaults import DEFAULT_BITS, DEFAULT_ESTIMATOR, DEFAULT_RULES, RESERVOIRS, RULES
+from .defaults import DEFAULT_BITS, DEFAULT_CRITERIA, DEFAULT_ESTIMATOR, DEFAULT_RULES, RESERVOIRS, RULES, StudyOptions
 from .features import curve_of, find_parts, study_parts
-from .groups import study_groups
+from .groups import without_drift
 from .measurement import measure, method_of
-from .problem import posing_options, prepare_problem
+from .problem import prepare_problem, reference_options
 from .report.description import describe_method
-from .setting import Setting
+from .setting import REPLAY, Setting
 from .sweep_result import Sweep
 from .validation import reference_of
 
 
+@shows_options()
 def sweep(
     X: Any,
     y: Any,
     *,
+    k: int | None = None,
     bits: int | Iterable[int] = DEFAULT_BITS,
     rule: str | Iterable[str] = DEFAULT_RULES,
-    criterion: str | Iterable[str] = Options.criterion,
+    criterion: str | Iterable[str] = DEFAULT_CRITERIA,
     ram: int | str | Iterable[int | str] = (),
+    sensors: Mapping[str, Columns] | None = None,
+    groups: ArrayLike | None = None,
     seeds: int | None = None,
     estimator: Any = DEFAULT_ESTIMATOR,
-    balanced: bool = False,
+    balanced: bool | None = None,
     cv: Any = DEFAULT_FOLDS,
     shuffle: bool = False,
-    groups: Any = None,
-    sensors: Mapping[str, Any] | None = None,
     max_rows: int | None = None,
     n_jobs: int | None = None,
-    **options: Any,
+    **options: Unpack[StudyOptions],
 ) -> Sweep:
     """Measure what each counter width, rule and criterion costs and loses on this data, and recommend one.
 
-    `ram` gives the budgets at which the `sample` rule is tried. `sensors` maps the name of a part to its columns.
-    `options` are `k`, `bins`, `binning`, `keep`, `only`, `drop` and `seed`, as for `rank`. docs/study.md has the rest.
+    Parameters
+    ----------
+    k : features to pick. By default 10, or half of them if that is fewer.
+    bits, rule, criterion : one value or several. docs/study.md describes the rules.
+    ram : the sizes at which the rule "sample" is tried, such as "4K".
+    sensors : maps the name of each part of the board to its columns, to show what is lost without it.
+    groups : a name for each row's recording. Folds then hold out whole groups, and features that drift are left out.
+    seeds : runs to average. By default 5, or fewer for large data.
+    estimator : what scores the picks: "knn", "tree", "forest", "logistic", or a scikit-learn estimator.
+    balanced : whether the score is balanced accuracy. By default it is if the classes are unequal.
+    cv : a number of folds, a scikit-learn splitter, or (train, test) pairs.
+    shuffle : whether rows may be shuffled into folds. Leave it off for recordings.
+    max_rows : rows to cross-validate on; 0 for all. By default up to 100,000.
+    n_jobs : threads, or workers of joblib's backend. The result does not depend on it.
 
+    Examples
+    --------
     >>> from nibblemi import read
     >>> digits = read("example:digits")
-    >>> sweep(digits.X, digits.y, bits=[4, 8], rule="rescale").recommended.setting.name
-    '8-bit rescale'
+    >>> sweep(digits.X, digits.y, bits=[4, 16], rule="rescale").recommended.setting.name
+    '16-bit rescale'
     """
-    criteria = [posing_options(options | {"criterion": name}).criterion for name in _several("criterion", criterion)]
-    widths = sorted(Options(bits=width).bits for width in _several("bits", bits))
-    if 64 in widths:
-        raise OptionError("bits must be from 4 to 16: every sweep is held against 64 bits.")
-    rules = _several("rule", rule)
-    if strangers := [name for name in rules if name not in RULES]:
-        raise OptionError(f"There is no rule {strangers[0]!r}. The rules are {', '.join(RULES)}.")
-    budgets = [parse_size(size) for size in _several("ram", ram, required=False)]
-    if budgets and "sample" not in rules:
-        raise OptionError("ram gives the sizes at which the sample rule is tried: add that rule, or use plan.")
-    posed = posing_options(options | {"criterion": criteria[0]})
-    problem = prepare_problem(X, y, posed, groups, cv, shuffle, max_rows)
+    criteria = [reference_options(k, name, options).criterion for name in _several("criterion", criterion)]
+    rules, widths, budgets = _checked_ranges(rule, bits, ram)
+    problem = prepare_problem(X, y, reference_options(k, criteria[0], options), groups, cv, shuffle, max_rows)
+    method = method_of(problem, estimator, balanced, seeds, max_rows, n_jobs)
+    parts = find_parts(sensors or {}, problem.whole.names)
+    problem, group_study = without_drift(problem, criteria[0], method)
     whole, shape = problem.whole, shape_of(problem.whole)
-    method = method_of(shape, estimator, balanced, seeds, max_rows, n_jobs)
-    parts = find_parts(sensors or {}, whole.names)
 
-    settings = []
-    for name, way in product(criteria, rules):
-        base = replace(problem.options, criterion=name)
-        settings += _samples(shape, base, budgets) if way == "sample" else _tables(shape, base, way, widths, rules)
+    settings: list[Setting] = []
+    for name in criteria:
+        try:
+            settings += _settings(shape, replace(problem.options, criterion=name), rules, widths, budgets)
+        except (DataError, DoesNotFit, OptionError) as error:
+            if criterion is not DEFAULT_CRITERIA or not settings:
+                raise
+            notice(f"{name} was left out. {error}")
     results, baselines = measure(problem, settings, method)
+    criteria = list(baselines.exact)
     recommended = cheapest_faithful(results, baselines)
-    lead = recommended.setting.job.criterion
     return Sweep(
         rows=shape.rows,
         validated_rows=problem.table.rows,
         features=len(whole.names),
         classes=len(whole.classes),
         k=whole.k,
-        balanced=balanced,
+        score_name=method.score_name,
         results=results,
         baselines=baselines,
         references={name: reference_of(whole, name) for name in criteria},
         columns=problem.columns,
         recommended=recommended,
-        replay=Setting.fitted(shape, replace(problem.options, criterion=lead), "rescale", bits=16, layout="replay"),
+        replay=Setting.fitted(shape, recommended.setting.reference, "rescale", bits=16, layout=REPLAY),
         curve=curve_of(problem, criteria, method),
-        parts=study_parts(problem, parts, lead, method) if parts else [],
-        groups=None if groups is None else study_groups(problem, lead, method),
+        parts=study_parts(problem, parts, criteria, recommended.setting.job.criterion, method),
+        groups=group_study,
         drift_warning=drift_warning(whole.labels, groups),
         method=describe_method(problem, method, cv, shuffle),
     )
+
+
+def _checked_ranges(rule: Any, bits: Any, ram: Any) -> tuple[list[str], list[int], list[int]]:
+    rules = _several("rule", rule)
+    if unknown := [name for name in rules if name not in RULES]:
+        raise OptionError(f"There is no rule {unknown[0]!r}. The rules are {', '.join(RULES)}.")
+    widths = sorted(Options(bits=width).bits for width in _several("bits", bits))
+    if 64 in widths:
+        raise OptionError("bits must be from 4 to 16: every sweep is compared with 64 bits.")
+    budgets = sorted(parse_size(size) for size in _several("ram", ram, required=False))
+    by_ram = [RULES[name].by_ram for name in rules]
+    if budgets and not any(by_ram):
+        raise OptionError("ram gives the sizes at which the sample rule is tried: add that rule, or use plan.")
+    if bits is not DEFAULT_BITS and all(by_ram):
+        raise OptionError(f"bits has no effect on the {rules[0]} rule, whose size is set by ram.")
+    return rules, widths, budgets
 
 
 def _several(name: str, value: Any, required: bool = True) -> list[Any]:
@@ -105,21 +135,33 @@ def _several(name: str, value: Any, required: bool = True) -> list[Any]:
     return values
 
 
-def _tables(shape: Shape, posed: Options, rule: str, widths: list[int], rules: Sequence[str]) -> list[Setting]:
-    if rule == "rescale+16" and "rescale" in rules:
-        # At 16 bits the two are one.
-        widths = [bits for bits in widths if bits < 16]
+def _settings(
+    shape: Shape, reference: Options, rules: Sequence[str], widths: list[int], budgets: list[int]
+) -> list[Setting]:
+    """Of one criterion. Two rules may give the same job, as rescale and rescale+16 do at 16 bits: the first stays."""
+    by_job: dict[object, Setting] = {}
+    for rule in rules:
+        sized = (
+            _by_ram(shape, reference, rule, budgets) if RULES[rule].by_ram else _by_bits(shape, reference, rule, widths)
+        )
+        for setting in sized:
+            by_job.setdefault(setting.job, setting)
+    return list(by_job.values())
+
+
+def _by_bits(shape: Shape, reference: Options, rule: str, widths: list[int]) -> list[Setting]:
     try:
-        return [Setting.fitted(shape, posed, rule, bits=bits, layout="pairs") for bits in widths]
+        return [Setting.fitted(shape, reference, rule, bits=bits) for bits in widths]
     except DoesNotFit:
-        # Too many features for the library to hold all pairs; replay gives the same answers.
-        return [Setting.fitted(shape, posed, rule, bits=bits, layout="replay") for bits in widths]
+        # Too many features for the library to hold all pairs. Replay may give the same answers.
+        if not LAYOUTS[RULES[rule].layout].every_table:
+            return []
+        return [Setting.fitted(shape, reference, rule, bits=bits, layout=REPLAY) for bits in widths]
 
 
-def _samples(shape: Shape, posed: Options, budgets: list[int]) -> list[Setting]:
+def _by_ram(shape: Shape, reference: Options, rule: str, budgets: list[int]) -> list[Setting]:
     if budgets:
-        jobs = [Setting.fitted(shape, posed, "sample", bits=16, ram=budget).job for budget in sorted(budgets)]
-    else:
-        largest = Setting.fitted(shape, posed, "sample", bits=16).job
-        jobs = [replace(largest, reservoir=min(rows, largest.reservoir)) for rows in RESERVOIRS]
-    return [Setting("sample", job, posed) for job in dict.fromkeys(jobs)]
+        return [Setting.fitted(shape, reference, rule, bits=16, ram=budget) for budget in budgets]
+    largest = Setting.fitted(shape, reference, rule, bits=16)
+    jobs = [replace(largest.job, reservoir=min(rows, largest.job.reservoir)) for rows in RESERVOIRS]
+    return [replace(largest, job=job) for job in jobs]

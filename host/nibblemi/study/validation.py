@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextvars import Context
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from ..evaluation.folds import Split
+from ..evaluation.scores import accuracy
 from ..options import Options
 from ..quantiser.encoding import Coded
 from ..ranking import rank_coded
@@ -25,9 +26,18 @@ Subsets = Sequence[Sequence[int]]
 Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
 
+ACCURACY, BALANCED_ACCURACY, R_SQUARED = "accuracy", "balanced accuracy", "R²"
+SCORES = {
+    ACCURACY: "The score is the share of the held-out rows that are classified correctly.",
+    BALANCED_ACCURACY: "The score is balanced accuracy: the mean recall of the classes, on held-out rows.",
+    R_SQUARED: "The score is R²: the share of the target's variance that is explained, on held-out rows.",
+}
+# The baseline of random features decides whether anything is recommended, so it must not rest on one draw.
+FEWEST_DRAWS = 3
+
 
 def reference_of(coded: Coded, criterion: str) -> Ranking:
-    return rank_coded(coded, Options(k=coded.k, criterion=criterion))
+    return rank_coded(coded, Options(k=coded.k, criterion=criterion, preset=coded.options.preset))
 
 
 def exact_picks(coded: Coded, criterion: str, k: int | None = None) -> list[int]:
@@ -59,8 +69,11 @@ def first_picks(criterion: str, counts: Sequence[int], fold: Fold) -> Subsets:
     return [picks[:count] for count in counts]
 
 
-def picks_among(criterion: str, features: Sequence[int], fold: Fold) -> Subsets:
-    return [exact_picks(fold.problem.part(fold.train, features), criterion) if features else []]
+def picks_among(criteria: Sequence[str], features: Sequence[int], counts: Sequence[int], fold: Fold) -> Subsets:
+    """For each count, those of each criterion."""
+    coded = fold.problem.part(fold.train, features) if features else None
+    rankings = [exact_picks(coded, criterion, max(counts)) if coded else [] for criterion in criteria]
+    return [picks[:count] for count in counts for picks in rankings]
 
 
 def at_random(count: int, draws: int, fold: Fold) -> Subsets:
@@ -70,6 +83,20 @@ def at_random(count: int, draws: int, fold: Fold) -> Subsets:
 
 def given(subsets: Subsets, fold: Fold) -> Subsets:
     return subsets
+
+
+class Scores(NamedTuple):
+    """Of one trial."""
+
+    pooled: list[float]
+    """For each of its sets of features, over the test rows of all folds."""
+    by_fold: list[float]
+    """The mean over its sets."""
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over the folds."""
+        return float(np.std(self.by_fold, ddof=1)) if len(self.by_fold) > 1 else 0.0
 
 
 @dataclass(frozen=True)
@@ -82,6 +109,18 @@ class Method:
     capped: bool
     """The classifier takes a limited number of each fold's rows."""
     n_jobs: int | None
+    regression: bool = False
+
+    @property
+    def score_name(self) -> str:
+        if self.regression:
+            return R_SQUARED
+        return BALANCED_ACCURACY if self.balanced else ACCURACY
+
+    @property
+    def draws(self) -> int:
+        """Of random features, in each fold."""
+        return max(self.seeds, FEWEST_DRAWS)
 
     def run(self, description: str, tasks: Sequence[Callable[[], Result]]) -> list[Result]:
         results = []
@@ -92,16 +131,21 @@ class Method:
                 advance(1)
         return results
 
-    def accuracies(self, problem: Problem, trials: Mapping[Key, Trial]) -> dict[Key, list[float]]:
-        """For each trial, the accuracy of each of its sets of features, over the test rows of all folds."""
-        tasks = [partial(_hits, problem, number, list(trials.values()), self) for number in range(len(problem.folds))]
+    def scores(self, problem: Problem, trials: Mapping[Key, Trial]) -> dict[Key, Scores]:
+        tasks = [partial(_points, problem, number, list(trials.values()), self) for number in range(len(problem.folds))]
         folds = self.run("Cross-validating", tasks)
-        rows = np.sum([tested for tested, _ in folds], axis=0)
+        possible = np.array([points for points, _ in folds])
 
-        def score(hits: NDArray) -> NDArray:
-            return (hits[:, rows > 0] / rows[rows > 0]).mean(axis=1) if self.balanced else hits.sum(axis=1) / rows.sum()
+        def scores_of(won: NDArray) -> Scores:
+            """`won` is folds by sets by classes."""
+            pooled = accuracy(won.sum(axis=0), possible.sum(axis=0), self.balanced)
+            return Scores(pooled.tolist(), accuracy(won.mean(axis=1), possible, self.balanced).tolist())
 
-        return {key: score(np.sum([hits[at] for _, hits in folds], axis=0)).tolist() for at, key in enumerate(trials)}
+        return {key: scores_of(np.array([won[at] for _, won in folds])) for at, key in enumerate(trials)}
+
+    def accuracies(self, problem: Problem, trials: Mapping[Key, Trial]) -> dict[Key, list[float]]:
+        """The pooled scores alone."""
+        return {key: scores.pooled for key, scores in self.scores(problem, trials).items()}
 
 
 def _quietly(task: Callable[[], Result]) -> Result:
@@ -109,16 +153,9 @@ def _quietly(task: Callable[[], Result]) -> Result:
     return Context().run(task)
 
 
-def _hits(problem: Problem, number: int, trials: list[Trial], method: Method) -> tuple[NDArray, list[NDArray]]:
-    """By class: a fold's test rows, and those that each set of features of each trial gets right."""
-    split, classes = problem.folds[number], len(problem.coded.classes)
+def _points(problem: Problem, number: int, trials: list[Trial], method: Method) -> tuple[NDArray, list[NDArray]]:
+    """By class: the points possible in a fold, and those that each set of features of each trial wins."""
+    split = problem.folds[number]
     fold = Fold(problem, split, number)
-    judge = FoldClassifier(
-        problem.table, problem.coded.labels, split, method.estimator, problem.options.seed, method.capped
-    )
-
-    def right(features: Sequence[int]) -> NDArray:
-        return np.bincount(judge.truth[judge.predict(features) == judge.truth], minlength=classes)
-
-    hits = [np.array([right(features) for features in trial(fold)]) for trial in trials]
-    return np.bincount(judge.truth, minlength=classes), hits
+    model = FoldClassifier(problem, split, method.estimator, method.balanced, method.capped)
+    return model.possible, [np.array([model.points(features) for features in trial(fold)]) for trial in trials]

@@ -7,13 +7,12 @@ import click
 from ...boards import DEFAULT_BAUD
 from ...study.defaults import DEFAULT_CLASSES, DEFAULT_ROWS
 from ..data import data_argument
-from ..output import json_flag, print_json, print_line, print_table
+from ..output import json_flag, print_json, print_line
 from ..shell import command_for
-from ..study import print_groups, sizes, study_flags
+from ..study import study_flags
 
 if TYPE_CHECKING:
     from ...data import Dataset
-    from ...study.plan_result import Plan
 
 
 @click.command("plan")
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--features", type=int, help="Without DATA: how many features there are.")
 @click.option("--classes", type=int, help=f"Without DATA.  [default: {DEFAULT_CLASSES}]")
 @click.option("--rows", type=int, help=f"Without DATA.  [default: {DEFAULT_ROWS:,}]")
-@study_flags()
+@study_flags("criterion")
 @json_flag
 def command(data: "Dataset | None", as_json: bool, **options: Any) -> None:
     """Find the best configuration for a RAM budget or a board.
@@ -38,25 +37,15 @@ def command(data: "Dataset | None", as_json: bool, **options: Any) -> None:
     best, commands = result.best.setting, {}
     if data is not None:
         commands["command"] = command_for(result.options, "rank")
-        if best.job.layout != "replay":
+        if best.one_pass:
             commands["export_command"] = command_for(result.options, "export", "--live", "-o", "job.h")
     if as_json:
         print_json(result.to_dict() | commands)
         return
-    _print(result)
+    click.echo(result)
     if data is None:
         click.echo(f"\n{result.c_config}", nl=False)
-    purposes = ("To rank so (add --port for a device):", "To write it as C, with the edges:")
+    purposes = ("To rank with it (add --port for a device):", "To write it as C, with the edges:")
     for purpose, line in zip(purposes, commands.values(), strict=False):
         print_line(purpose)
         print_line(f"  {line}")
-
-
-def _print(result: "Plan") -> None:
-    job = result.best.setting.job
-    size = sizes(job.shape.rows, len(job.shape.levels), job.shape.classes)
-    print_line(f"{size}, {job.criterion}, k = {job.shape.k}. Transfer is at {result.baud:,} baud.")
-    print_table(*result.sheet())
-    print_groups(result.groups)
-    print_line("")
-    click.echo(result)

@@ -5,19 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...options import Options
-from ...study.defaults import DEFAULT_BITS, RESERVOIRS
+from ...study.defaults import DEFAULT_BITS, DEFAULT_CRITERIA, DEFAULT_RULES, RESERVOIRS, RULES
 from ...traits import DEVICE_CRITERIA
 from ..data import data_argument
 from ..files import OutputFile
 from ..flags import given
-from ..output import json_flag, print_json, print_line, print_table, say
+from ..output import json_flag, print_json, print_line, say
 from ..shell import command_for, given_words, shell_line
-from ..study import print_groups, sizes, study_flags
+from ..study import study_flags
 
 if TYPE_CHECKING:
     from ...data import Dataset
-    from ...study.sweep_result import Sweep
 
 
 def _list_flag(*names: str, help: str) -> Any:
@@ -46,16 +44,20 @@ def _sensors(specs: tuple[str, ...]) -> dict[str, list[str]]:
 @_list_flag(
     "--rule",
     "--overflow",
-    help="Any of rescale, rescale+16 (with 16-bit class tables), sample, halve, halve-cell, paper.  "
-    "[default: the first four]",
+    help=f"Any of {', '.join(RULES)}.  [default: {','.join(DEFAULT_RULES)}]",
 )
-@_list_flag("--criterion", help=f"Any of {', '.join(DEVICE_CRITERIA)}.  [default: {Options.criterion}]")
+@_list_flag("--criterion", help=f"Any of {', '.join(DEVICE_CRITERIA)}.  [default: {','.join(DEFAULT_CRITERIA)}]")
 @_list_flag(
     "--ram",
     help=f"Sizes at which sample is tried, such as 4K,16K.  [default: {RESERVOIRS[0]} to {RESERVOIRS[-1]:,} rows]",
 )
-@click.option("--sensor", multiple=True, metavar="NAME=GLOB", help="A part's columns; shows what is lost without it.")
-@study_flags(without=("criterion",))
+@click.option(
+    "--sensor",
+    multiple=True,
+    metavar="NAME=GLOB",
+    help="A sensor's columns. Shows the score with it alone, and without it.",
+)
+@study_flags()
 @click.option("--report", type=OutputFile(), help="Write an HTML report.")
 @click.option("--csv", type=OutputFile(), help="Write the table of settings as CSV.")
 @json_flag
@@ -66,12 +68,13 @@ def command(
     from ...study.sweeping import sweep
 
     study = sweep(data.X, data.y, groups=data.groups, sensors=_sensors(sensor), **given(options))
-    to_run = command_for(study.options, "rank")
+    to_run = command_for(study.options, "rank") if study.beats_baselines else ""
     if as_json:
-        print_json(study.to_dict() | {"target": data.target, "command": to_run})
+        print_json(study.to_dict() | {"target": data.target, "command": to_run or None})
     else:
-        _print(study)
-        print_line(f"  {to_run}")
+        click.echo(study)
+        if to_run:
+            print_line(f"  {to_run}")
     if csv:
         study.save_csv(csv)
         say(f"Wrote {csv}.")
@@ -79,23 +82,3 @@ def command(
         words = given_words(lambda name: name not in ("csv", "as_json", "n_jobs"))
         study.save_report(report, data.name, made_by=shell_line(["nibblemi", "sweep", *words]), to_run=to_run)
         say(f"Wrote {report}.")
-
-
-def _print(study: "Sweep") -> None:
-    from ...study.report import tables
-
-    print_line(f"{sizes(study.rows, study.features, study.classes)}. {study.method['Folds']}")
-    for criterion, reference in study.references.items():
-        print_line("")
-        print_line(f"{criterion} at 64 bits picks {', '.join(reference.names)}")
-        print_table(*tables.settings_sheet(study, criterion))
-    print_line("")
-    print_line(f"{study.score_name.capitalize()} against the number of features")
-    print_table(*tables.curve_sheet(study))
-    if study.parts:
-        print_line("")
-        print_line(f"{study.score_name.capitalize()} without each sensor")
-        print_table(*tables.parts_sheet(study))
-    print_groups(study.groups)
-    print_line("")
-    click.echo(study)

@@ -5,38 +5,50 @@ from typing import Any
 
 from ...support.text import counted
 from ..agreement import RESAMPLES
-from ..classifier import MOST_TEST_ROWS, MOST_TRAINING_ROWS, describe
+from ..classifier import MOST_TEST_ROWS, MOST_TRAINING_ROWS
+from ..defaults import ESTIMATORS
 from ..problem import Problem
-from ..validation import Method
+from ..validation import SCORES, Method
 
 
 def describe_method(problem: Problem, method: Method, cv: Any, shuffle: bool) -> dict[str, str]:
-    options, rows, count = problem.options, len(problem.coded.labels), len(problem.folds)
+    options = problem.options
+    preset = f" The preset is {options.preset}." if options.preset else ""
+    return {
+        "Rows": (
+            f"Rankings use every row, in the given order. A number gets {options.bins} bins, by {options.binning} "
+            f"binning.{preset}"
+        ),
+        "Seeds": f"Results are means over {counted(method.seeds, 'seed')}, starting at {options.seed}.",
+        "Floor": f"The mean overlap of the 64-bit picks with those from {RESAMPLES} bootstrap resamples of the rows.",
+        "Folds": f"{counted(len(problem.folds), 'fold')}{_kind_of_folds(problem, cv, shuffle)}",
+        "Accuracy": _score(problem, method),
+    }
+
+
+def _kind_of_folds(problem: Problem, cv: Any, shuffle: bool) -> str:
     if not isinstance(cv, Integral):
-        folds = f"{counted(count, 'fold')}, as given."
-    elif problem.groups is not None:
-        folds = f"{counted(count, 'fold')}, each holding out whole groups."
-    elif shuffle:
-        folds = f"{counted(count, 'fold')} of shuffled rows. If neighbouring rows are alike, that flatters accuracy."
-    else:
-        folds = f"{counted(count, 'fold')}, each holding out one unbroken stretch of every class."
-    score = "The mean recall of the classes" if method.balanced else "The share of held-out rows that are right"
-    accuracy = (
-        f"{score}, for {describe(method.estimator)}. Bins and picks are made anew from each fold's training rows. The "
-        "classifier gets the picks' raw values: text is one-hot, and a missing number becomes the mean and a flag."
+        return ", as given."
+    if problem.groups is not None:
+        return "; each holds out whole groups."
+    if shuffle:
+        return " of shuffled rows. If neighbouring rows are alike, the scores are too high."
+    return "; each holds out one block of consecutive rows of every class."
+
+
+def _score(problem: Problem, method: Method) -> str:
+    named = isinstance(method.estimator, str)
+    model = ESTIMATORS[method.estimator][method.regression] if named else " ".join(repr(method.estimator).split())
+    text = (
+        f"{SCORES[method.score_name]} The model is {model}. Bins and picks come from each fold's training rows alone. "
+        f"The model gets the picks' {'standardised' if named else 'raw'} values. Text is one-hot encoded, and a "
+        "missing number becomes the mean and a flag."
     )
-    if rows < len(problem.whole.labels):
-        accuracy += f" The folds hold {rows:,} of the rows, drawn at random within each class and kept in order."
+    if (rows := problem.table.rows) < problem.whole_table.rows:
+        text += f" The folds hold {rows:,} of the rows, drawn at random within each class and kept in order."
     if method.capped and any(len(a) > MOST_TRAINING_ROWS or len(b) > MOST_TEST_ROWS for a, b in problem.folds):
-        accuracy += (
-            f" In each fold it is trained on at most {MOST_TRAINING_ROWS:,} rows and tested on at most "
+        text += (
+            f" In each fold the model is trained on at most {MOST_TRAINING_ROWS:,} rows and tested on at most "
             f"{MOST_TEST_ROWS:,}, drawn at random."
         )
-    bins = options.binning
-    return {
-        "Rows": f"Rankings take every row, in the given order, and at most {options.bins} {bins} bins for a number.",
-        "Seeds": f"Means over {counted(method.seeds, 'seed')} from {options.seed}, wherever the seed has an effect.",
-        "Floor": f"The mean overlap of the 64-bit picks with those from {RESAMPLES} bootstrap resamples of the rows.",
-        "Folds": folds,
-        "Accuracy": accuracy,
-    }
+    return text

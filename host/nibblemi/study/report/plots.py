@@ -12,6 +12,7 @@ from ...support.text import printable
 from ..defaults import RULES
 from ..measurement import Measured
 from ..outcome import Outcome
+from .wording import no_features
 
 STYLES = dict(zip(RULES, PALETTE, strict=False))
 LONGEST_NAME = 18
@@ -45,7 +46,7 @@ def against(study: Outcome, results: list[Measured], measure: str, cost: str) ->
             x, y, least = ([point[key] for point in points] for key in (cost, measure, f"least_{measure}"))
             axes.plot(x, y, color=colour, marker=marker)
             axes.fill_between(x, least, y, color=colour, alpha=0.13, linewidth=0)
-        if study.recommended in results:
+        if study.beats_baselines and study.recommended in results:
             best = study.recommended.to_dict()
             axes.plot(best[cost], best[measure], "o", markersize=14, fillstyle="none", color=INK)
         costs = sorted({result.to_dict()[cost] for result in results})
@@ -70,14 +71,15 @@ def accuracy_against_k(study: Outcome) -> str:
     curve, base = study.curve, study.baselines
 
     def draw(axes: Axes) -> None:
-        for (criterion, scores), (colour, marker) in zip(curve.picked.items(), STYLES.values(), strict=False):
+        for (criterion, scores), (colour, marker) in zip(curve.picked.items(), PALETTE, strict=False):
             axes.plot(curve.k, scores, color=colour, marker=marker, label=f"{criterion} at 64 bits")
         axes.plot(curve.k, curve.random, color=FAINT, marker=".", label="random features")
         enough = curve.picked[study.criterion][curve.k.index(study.enough_features)]
         axes.plot(study.enough_features, enough, "o", markersize=14, fillstyle="none", color=INK)
         axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         axes.set(xlabel="features kept", ylabel=study.score_name)
-        _level(axes, [("all features", base.all_features, "--"), ("commonest class", base.commonest_class, ":")])
+        guess = no_features(study.score_name).removeprefix("the ")
+        _level(axes, [("all features", base.all_features, "--"), (guess, base.commonest_class, ":")])
 
     return svg(draw, (4.4, 3.4))
 
@@ -85,7 +87,7 @@ def accuracy_against_k(study: Outcome) -> str:
 def rank_moves(study: Outcome, results: list[Measured]) -> str:
     """A line for each 64-bit pick, through the settings of one rule."""
     names = study.references[results[0].setting.job.criterion].names[:MOST_RANKS]
-    count, sampled = len(names), results[0].setting.rule == "sample"
+    count, sampled = len(names), RULES[results[0].setting.rule].by_ram
     steps = [f"{one.setting.job.reservoir if sampled else one.setting.job.bits:,}" for one in results]
 
     def draw(axes: Axes) -> None:
