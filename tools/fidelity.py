@@ -45,19 +45,21 @@ GREY = "#787f89"
 def problem(name: str) -> Problem:
     frame = pd.read_csv(Path(os.environ["NIBBLEMI_DATA"]) / f"{name}.csv.gz", na_values="?")
     with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
-        return prepare_problem(frame.iloc[:, :-1], frame.iloc[:, -1], Options(k=10), None, 5, False, max_rows=0)
+        return prepare_problem(
+            frame.iloc[:, :-1], frame.iloc[:, -1], Options(k=10, preset="textbook"), None, 5, False, max_rows=0
+        )
 
 
 def setting(coded: Coded, rule: str, bits: int) -> Setting:
     """`sample` gets the RAM that pairs take at that width."""
-    fitted = partial(Setting.fitted, shape_of(coded), Options(k=coded.k), bits=bits)
+    fitted = partial(Setting.fitted, shape_of(coded), coded.options, bits=bits)
     if rule == "sample":
         return fitted(rule, ram=fitted("rescale", layout="pairs").job.ram_bytes)
     return fitted(rule, layout="pairs")
 
 
 def keeping(coded: Coded, rows: int) -> Setting:
-    largest = Setting.fitted(shape_of(coded), Options(k=coded.k), "sample", bits=16)
+    largest = Setting.fitted(shape_of(coded), coded.options, "sample", bits=16)
     return replace(largest, job=replace(largest.job, reservoir=min(rows, largest.job.reservoir)))
 
 

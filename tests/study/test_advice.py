@@ -78,8 +78,10 @@ def test_the_spread_is_that_of_scikit_learns_folds(graded):
 def test_cmim_is_tried_beside_mrmr_and_wins_where_features_matter_together():
     random = np.random.default_rng(0)
     X = random.normal(size=(1500, 12))
-    y = (X[:, 0] > -0.67) ^ (X[:, 9] > 0) ^ (X[:, 0] > 0.67) | (X[:, 0] > 0.67)
-    X[:, 1] = X[:, 0] + random.normal(size=1500)
+    # Column 9 says nothing alone: it tells the class one way or the other, depending on column 0.
+    X[:, 0] = random.integers(4, size=1500)
+    y = np.choose(X[:, 0].astype(int), [False, X[:, 9] > 0, X[:, 9] < 0, True])
+    X[:, 1] += X[:, 0]
     study = nibblemi.sweep(X, y, k=2, bits=16, rule="rescale")
     assert list(study.references) == ["mrmr", "cmim"]
     assert study.criterion == "cmim" and sorted(nibblemi.rank(X, y, **study.options).indices) == [0, 9]

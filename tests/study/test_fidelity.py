@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, data_folder
 
 TOOL = runpy.run_path(str(ROOT / "tools" / "fidelity.py"))
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(
