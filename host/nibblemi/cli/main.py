@@ -1,5 +1,8 @@
 """Finds the commands, and turns errors and notices into messages and exit statuses."""
 
+import io
+import os
+import sys
 import warnings
 from importlib import import_module
 from pkgutil import iter_modules
@@ -14,7 +17,20 @@ from . import commands
 from .output import progress_bar, say
 
 
+def _make_streams_safe() -> None:
+    """Python gives None for a closed stream. A redirected one may have an encoding that lacks a column's letters."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 class Commands(click.Group):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        _make_streams_safe()
+        return super().main(*arguments, **keywords)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(module.name for module in iter_modules(commands.__path__))
 
