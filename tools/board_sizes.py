@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nibblemi.boards import BOARDS, Board
-from nibblemi_sim.images import build_needs, image
+from nibblemi_sim.images import build_needs, flash_image, image
 
 ARM_EXCEPTION_FRAME = 36
 CALL = re.compile(r"\t(?:r?call|r?jmp|b\S*)\t.*?(\w+) <[^+>]+>")
@@ -75,7 +75,9 @@ def main(folder: Path | None) -> int:
     print("| Board | `--board` | Job RAM | Frame | Flash | Stack | Verified |\n|---|---|--:|--:|--:|--:|---|")
     for name, board in BOARDS.items():
         flash = stack = ""
-        if "board_upload.maximum_size" in board.settings:
+        if board.esptool:
+            flash = "" if folder else f"{flash_image(board, image(name)).stat().st_size:,}"
+        elif "board_upload.maximum_ram_size" in board.settings:
             sizes = measure(board, folder / name / "firmware.elf" if folder else image(name))
             flash, stack = f"{sizes.flash:,}", f"{sizes.stack} of {sizes.stack_room}"
             overflows += sizes.stack > sizes.stack_room

@@ -71,10 +71,28 @@ if ! has_fuzzer; then
     apt_install "$runtimes"
 fi
 
+conda_install() {
+    micromamba create -y -q -p "$tools/$1" --override-channels -c conda-forge "$2"
+    mkdir -p "$tools/bin"
+}
+
+if ! have renode; then
+    if have micromamba; then
+        conda_install renode renode-cli=1.16.1
+        # The package expects an activated environment.
+        printf '%s\n' '#!/bin/sh' 'export CONDA_PREFIX="$(dirname "$(readlink -f "$0")")/../renode"' \
+            'export DOTNET_ROOT="$CONDA_PREFIX/lib/dotnet" DOTNET_LTTNG=0' \
+            'exec "$CONDA_PREFIX/bin/renode" "$@"' >"$tools/bin/renode"
+        chmod +x "$tools/bin/renode"
+    else
+        echo "Renode comes from conda-forge, so the ESP32 and Pill images will not be run." >&2
+        echo "To run them, install micromamba and run this again, or put renode on PATH." >&2
+    fi
+fi
+
 if ! have micropython; then
     if have micromamba; then
-        micromamba create -y -q -p "$tools/micropython" --override-channels -c conda-forge micropython=1.29.0
-        mkdir -p "$tools/bin"
+        conda_install micropython micropython=1.29.0
         ln -sf ../micropython/bin/micropython "$tools/bin/micropython"
     elif offered micropython; then
         apt_install micropython

@@ -1,5 +1,5 @@
 # NOT YET RUN. This builds with PlatformIO's official platforms and with ESP-IDF, which the tests replace by stand-ins.
-# Until it has passed once, no ESP32 image of this project has been built.
+# Until it has passed once, no Arduino image for an ESP32, a Pico or a Nano 33 BLE has been built.
 name: firmware
 
 on: [push, pull_request, workflow_dispatch]
@@ -16,8 +16,8 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install ".[flash]"
-      - name: Build every environment, the ESP32s included
-        run: pio run
+      - name: Build every environment
+        run: pio run $(sed -n 's/^\[env:\(.*\)\]$/-e \1/p' platformio.ini)
       - name: Check the stack of the images that the official compilers made
         run: |
           sudo apt-get update

@@ -17,6 +17,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
       - name: Let the PlatformIO tests cut themselves off from the network
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run all tests but those on the public data sets, which are not in the repository

@@ -4,19 +4,24 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from urllib.parse import parse_qsl, urlsplit
 
-from serial import SerialException
+from serial import SerialException, SerialTimeoutException
 from serial.urlhandler import protocol_socket
 
 from nibblemi.boards import BOARDS, Board
 from nibblemi.errors import DeviceError, OptionError
 
-from .images import Command
+from .cache import Command
+
+# The CPUs' numbers in an ELF header.
+ARM, AVR, XTENSA, RISC_V = 40, 83, 94, 243
+
+QUOTED_BYTES = 2000
 
 
 class EmulatedSerial(protocol_socket.Serial):
@@ -28,6 +33,9 @@ class EmulatedSerial(protocol_socket.Serial):
     def command(self, board: Board, options: Mapping[str, str]) -> Command:
         """What to run. `options` come from the URL's query."""
         raise NotImplementedError
+
+    def wait_until_started(self) -> None:
+        """For an emulator that is slow to start, so that it takes no time from the handshake."""
 
     def open(self) -> None:
         if self.is_open:
@@ -41,13 +49,14 @@ class EmulatedSerial(protocol_socket.Serial):
             self._socket.setblocking(False)
             self._log = self._resources.enter_context(TemporaryFile())
             self.process = self._start(command, line.fileno())
+            self.logger = None
+            self.is_open = True
+            self._resources.callback(setattr, self, "is_open", False)
+            self.wait_until_started()
             self._resources = self._resources.pop_all()
-        self.logger = None
-        self.is_open = True
 
     def close(self) -> None:
         if self.is_open:
-            self.is_open = False
             self._resources.close()
 
     def socket_to_child(self) -> tuple[socket.socket, socket.socket]:
@@ -67,24 +76,32 @@ class EmulatedSerial(protocol_socket.Serial):
             return 1
 
     def read(self, size: int = 1) -> bytes:
-        try:
+        with self._explaining_the_end():
             return super().read(size)
-        except SerialException as error:
-            raise self._with_last_words(error) from error
 
     def write(self, data: bytes) -> int:
-        try:
+        with self._explaining_the_end():
             return super().write(data)
-        except SerialException as error:
-            raise self._with_last_words(error) from error
 
     def last_words(self) -> str:
-        """What the child has written to stderr."""
-        return os.pread(self._log.fileno(), 2000, 0).decode(errors="replace").strip() if self.is_open else ""
+        """The end of what the child has written to stderr."""
+        log = self._log.fileno()
+        start = max(os.fstat(log).st_size - QUOTED_BYTES, 0)
+        return os.pread(log, QUOTED_BYTES, start).decode(errors="replace").strip()
 
-    def _with_last_words(self, error: SerialException) -> SerialException:
-        words = self.last_words()
-        return type(error)(f"{error}; the emulator said: {words}" if words else str(error))
+    @contextmanager
+    def _explaining_the_end(self) -> Iterator[None]:
+        try:
+            yield
+        except SerialException as error:
+            if isinstance(error, SerialTimeoutException) or not self.is_open:
+                raise
+            words = self.last_words()
+            # Of a MicroPython traceback, the last two lines say where and what.
+            if "Traceback (most recent call last):" in words:
+                words = ": ".join(line.strip() for line in words.splitlines()[-2:])
+            said = f" It said: {words}" if words else ""
+            raise DeviceError(f"The program in {self.portstr} has stopped.{said}") from error
 
     def _parse_url(self) -> tuple[Board, dict[str, str]]:
         url = urlsplit(self.portstr)

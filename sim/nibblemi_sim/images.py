@@ -1,25 +1,16 @@
 """Builds a board's image with the compiler on PATH, from the sources and flags that platformio.ini gives it."""
 
-import hashlib
-import os
 import re
-import shutil
-import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from platformdirs import user_cache_path
+from nibblemi.boards import Board, find_board
+from nibblemi.support.project import LIBRARY, PROJECT
 
-from nibblemi.boards import PROJECT, Board, find_board
-from nibblemi.errors import DeviceError
-from nibblemi.support.progress import task
-
-from .toolchains import ARDUINO, SIMAVR_HEADER, require
+from .cache import Command, cached
+from .toolchains import ARDUINO, SIMAVR_HEADER, python_tool, require
 
 APP = PROJECT / "firmware/app"
-LIBRARY = PROJECT / "firmware/lib/nibblemi/src"
-Command = Sequence[str | Path]
 
 _SECTIONS = ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
 # What PlatformIO's and Arduino's own builders pass; Debian's avr-gcc lacks DECIMAL_DIG.
@@ -30,10 +21,9 @@ _ARDUINO_FLAGS = (
 
 
 def build_needs(board: Board) -> list[str | Path]:
-    """The compiler of an emulated board, and anything else that its build needs."""
-    if "board_build.mcu" in board.settings:
-        return ["avr-gcc", ARDUINO]
-    return ["arm-none-eabi-gcc" if "board_build.cpu" in board.settings else "riscv64-unknown-elf-gcc"]
+    """The board's compiler, and anything else that its build needs."""
+    compiler = board.settings["custom_compiler"]
+    return [compiler, ARDUINO] if "board_build.mcu" in board.settings else [compiler]
 
 
 def image(name: str, program: Sequence[Path] = (), include: Sequence[Path] = (), flags: Sequence[str] = ()) -> Path:
@@ -60,41 +50,26 @@ def image(name: str, program: Sequence[Path] = (), include: Sequence[Path] = (),
         command += ["-xc++", source, "-xnone"] if source.suffix == ".ino" else [source]
     searched = {APP, *folders, *(source.parent for source in sources)}
     inputs = [*sources, *(path for folder in searched for kind in ("*.h", "*.ld") for path in folder.glob(kind))]
-    return _cached(f"{board.name}.elf", [[*command, *linking, "-o", f"{board.name}.elf"]], inputs)
+    return cached(f"{board.name}.elf", [[*command, *linking, "-o", f"{board.name}.elf"]], inputs)
+
+
+def flash_image(board: Board, elf: Path) -> Path:
+    """What esptool writes to an ESP32's flash. Every module can be read in `dio` mode at 40 MHz."""
+    assert board.esptool
+    product = f"{board.name}.bin"
+    convert = ["--chip", board.esptool.chip, "elf2image", "--flash-mode", "dio", "--flash-freq", "40m"]
+    return cached(product, [[*python_tool("esptool"), *convert, "--output", product, elf]], [elf])
 
 
 def simavr_bridge() -> Path:
     """The program that runs an AVR image with its serial line on stdin and stdout."""
     require("cc", SIMAVR_HEADER)
     source = Path(__file__).with_name("simavr_bridge.c")
-    return _cached("simavr_bridge", [["cc", "-O2", source, "-lsimavr", "-o", "simavr_bridge"]], [source])
+    return cached("simavr_bridge", [["cc", "-O2", source, "-lsimavr", "-o", "simavr_bridge"]], [source])
 
 
 def _arduino_core(compiler: Command) -> Path:
     """An archive, so that unused interrupt handlers and their buffers stay out of the image."""
     sources = sorted((ARDUINO / "cores/arduino").glob("*.c*"))
     archive = ["avr-ar", "rcs", "core.a", *(f"{source.stem}.o" for source in sources)]
-    return _cached("core.a", [[*compiler, "-c", *sources], archive], sources)
-
-
-def _cached(product: str, commands: Sequence[Command], inputs: Iterable[Path]) -> Path:
-    """The file that `commands` make. Each build has its own folder and ends in a rename, so builds may overlap."""
-    compiler = os.stat(str(shutil.which(commands[0][0])))
-    digest = hashlib.sha256(repr((commands, compiler.st_mtime, compiler.st_size)).encode())
-    try:
-        for path in sorted(inputs):
-            digest.update(hashlib.sha256(path.read_bytes()).digest())
-        cache = user_cache_path("nibblemi", ensure_exists=True)
-        target = cache / f"{digest.hexdigest()[:20]}-{product}"
-        if not target.exists():
-            with TemporaryDirectory(dir=cache) as folder, task(f"Building {product}"):
-                for command in commands:
-                    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-                    if done.returncode:
-                        # One command takes both C and C++, so each C file draws a remark on the C++ flags.
-                        messages = re.sub(r".* but not for C\n", "", done.stderr).strip()
-                        raise DeviceError(f"{command[0]} could not build {product}:\n{messages}")
-                Path(folder, product).replace(target)
-    except OSError as error:
-        raise DeviceError(f"Cannot build {product}: {error}.") from error
-    return target
+    return cached("core.a", [[*compiler, "-c", *sources], archive], sources)

@@ -7,8 +7,8 @@ from nibblemi.boards import PROJECT, Board
 from nibblemi.errors import DeviceError
 from nibblemi.options import parse_size
 
+from .cache import Command
 from .emulator import EmulatedSerial
-from .images import Command
 
 
 class Serial(EmulatedSerial):

@@ -7,17 +7,16 @@ from contextlib import suppress
 from nibblemi.boards import Board
 from nibblemi.errors import DeviceError
 
-from .emulator import EmulatedSerial, elf_file
-from .images import Command, build_needs, image
+from .cache import Command
+from .emulator import ARM, RISC_V, EmulatedSerial, elf_file
+from .images import build_needs, image
 from .toolchains import require
-
-_ARM, _RISC_V = 40, 243
 
 # The n-th -serial is the n-th USART, and the STM32 firmware uses the second.
 _MACHINES = {
-    "stm32f405": (_ARM, "qemu-system-arm -M netduinoplus2 -serial null"),
-    "stm32f100": (_ARM, "qemu-system-arm -M stm32vldiscovery -serial null"),
-    "rv32": (_RISC_V, "qemu-system-riscv32 -M virt -m 16M -bios none"),
+    "stm32f405": (ARM, "qemu-system-arm -M netduinoplus2 -serial null"),
+    "stm32f100": (ARM, "qemu-system-arm -M stm32vldiscovery -serial null"),
+    "rv32": (RISC_V, "qemu-system-riscv32 -M virt -m 16M -bios none"),
 }
 
 # A multiplexer reads ahead of the UART, which saves waking QEMU's main thread for each byte. Its escape character is
@@ -34,13 +33,8 @@ class Serial(EmulatedSerial):
         monitor = f"-chardev socket,id=monitor,fd={theirs.fileno()} -mon monitor,mode=control"
         return [*f"{machine} -nodefaults -display none {_LINE} {monitor}".split(), "-kernel", kernel]
 
-    def open(self) -> None:
-        super().open()
-        try:
-            self._order("qmp_capabilities", "return")
-        except BaseException:
-            self.close()
-            raise
+    def wait_until_started(self) -> None:
+        self._order("qmp_capabilities", "return")
 
     def reset(self) -> None:
         """Press the board's reset button. The line stays open."""

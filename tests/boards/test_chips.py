@@ -5,6 +5,8 @@ import pytest
 from chips import CPUS, run_on, tools
 from support import need
 
+pytestmark = pytest.mark.slow
+
 ARITHMETIC = """
 #include "harness.h"
 volatile int64_t big = -987654321012345LL, small = 1234567;

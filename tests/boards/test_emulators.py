@@ -19,6 +19,9 @@ from nibblemi.link.port import open_port
 from nibblemi_sim.images import image
 from support import need, run
 
+pytestmark = pytest.mark.slow
+
+PILL = ("arm-none-eabi-gcc", "renode")
 ARM, AVR = ("arm-none-eabi-gcc", "qemu-system-arm"), ("avr-gcc", "simavr")
 TOOLS = {
     "stm32f405": ARM,
@@ -27,6 +30,11 @@ TOOLS = {
     "mega": AVR,
     "rv32": ("riscv64-unknown-elf-gcc", "qemu-system-riscv32"),
     "micropython": ("micropython",),
+    "bluepill": PILL,
+    "blackpill": PILL,
+    "blackpill_f401": PILL,
+    "esp32_bare": ("xtensa-lx106-elf-gcc", "renode"),
+    "esp32c3_bare": ("riscv64-unknown-elf-gcc", "renode"),
 }
 
 
@@ -136,6 +144,38 @@ def test_images_are_cached_by_content_and_may_be_built_at_once(tmp_path, monkeyp
     assert list(first.parent.iterdir()) == [first]
 
 
+@pytest.mark.parametrize("damage", [b"", b"\x7fELF", None], ids=["empty", "cut", "one bit"])
+def test_a_damaged_cached_image_is_built_again(tmp_path, monkeypatch, damage):
+    need(*ARM)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    path = image("stm32f100", [tmp_path / "main.c"])
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]) if damage is None else damage)
+    assert image("stm32f100", [tmp_path / "main.c"]).read_bytes() == whole
+
+
+def test_a_failing_micropython_script_is_quoted(tmp_path):
+    need("micropython")
+    (tmp_path / "main.py").write_text("def run():\n    import absent\nrun()")
+    said = run("watch", "--once", "--port", f"micropython://?image={tmp_path}/main.py", status=1).stderr
+    assert "line 2" in said and "no module named 'absent'" in said
+    assert "Traceback" not in said and "cable" not in said
+
+
+def test_an_stm32_keeps_its_debug_clock_while_it_sleeps(tmp_path):
+    need(*PILL)
+    (tmp_path / "debug.c").write_text(
+        '#include "port.h"\n'
+        "int main(void) { port_init(); for (;;) { port_read(); port_write(*(volatile uint32_t *)0xE0042004); } }"
+    )
+    with open_port(f"renode://bluepill?image={image('bluepill', [tmp_path / 'debug.c'])}", 115200, 30) as port:
+        port.timeout = 1
+        assert next(filter(None, (port.write(b"?") and port.read(1) for _ in range(30)))) == b"\1"
+    listing = subprocess.run(["arm-none-eabi-objdump", "-d", image("bluepill")], capture_output=True, text=True)
+    assert re.findall(r"\twfi\n.*\t.*\t(\w+)\t", listing.stdout) == ["isb"]
+
+
 @pytest.mark.parametrize(
     ("url", "command"),
     [
@@ -143,6 +183,7 @@ def test_images_are_cached_by_content_and_may_be_built_at_once(tmp_path, monkeyp
         ("qemu://rv32", "qemu-system-misc gcc-riscv64-unknown-elf"),
         ("simavr://uno", "gcc-avr avr-libc"),
         ("micropython://", "conda install"),
+        ("renode://esp32", "conda install -c conda-forge renode-cli"),
     ],
 )
 def test_a_missing_tool_gives_the_command_that_installs_it(url, command, tmp_path, monkeypatch):

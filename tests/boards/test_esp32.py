@@ -1,55 +1,86 @@
-"""The Arduino port's ESP32 branches, run on this computer against stand-in declarations."""
+"""The ESP32 images that need no framework, through the real esptool. tests/conformance runs them."""
 
-import os
+import re
 import subprocess
-from contextlib import contextmanager
+import sys
 
 import pytest
 
 import nibblemi
-from chips import LIBRARY
-from nibblemi.boards import BOARDS
-from support import ROOT, need
+from benches import pseudo_terminal
+from nibblemi.link.port import open_port
+from nibblemi_sim.images import image
+from stand_ins.esp_rom import EspRom
+from support import need, run
 
-STAND_INS = ROOT / "tests/stand_ins/esp32"
+pytestmark = pytest.mark.slow
 
+CHIPS = [("esp32", 0x1000), ("esp32c3", 0)]
 
-@pytest.fixture(scope="module")
-def program(tmp_path_factory):
-    need("gcc", "g++")
-    folder = tmp_path_factory.mktemp("esp32")
-    settings = BOARDS["esp32c3_usb"].settings
-    flags = [*settings["build_flags"].split(), *settings["build_src_flags"].split(), "-O0", "-Werror"]
-    flags += ["-fsanitize=address,undefined", "-DARDUINO_ARCH_ESP32", f"-I{STAND_INS}", f"-I{LIBRARY}"]
-    sources = [ROOT / "firmware/app/arduino/main.cpp", STAND_INS / "core.cpp", *LIBRARY.glob("*.c")]
-    subprocess.run(["gcc", *flags, *sources, "-lstdc++", "-o", folder / "esp32"], check=True)
-    return folder / "esp32"
-
-
-@pytest.fixture
-def esp32(program, new_pty):
-    @contextmanager
-    def boot(largest_free_block, largest_granted):
-        far, near = new_pty()
-        with subprocess.Popen([program, str(largest_free_block), str(largest_granted)], stdin=far, stdout=far) as chip:
-            try:
-                yield os.ttyname(near)
-            finally:
-                chip.kill()
-
-    return boot
+# Prints the UART's divider, and then what the compiler's helpers give.
+ARITHMETIC = """
+#include "port.h"
+volatile int64_t big = -987654321012345LL, small = 98765432109LL;
+volatile uint32_t word = 0xF1234567UL;
+volatile int32_t seven = 7;
+static void put(uint64_t value) { for (int i = 0; i < 8; i++, value >>= 8) port_write((uint8_t)value); }
+int main(void) {
+    port_init();
+    port_read();
+    put(*(volatile uint32_t *)0x3FF40014);
+    put(big / small), put(big % small), put((uint64_t)big * small), put((uint64_t)word * word);
+    put((uint64_t)big / (uint64_t)small), put((uint64_t)big % (uint64_t)small), put((uint64_t)big / word);
+    put(word / seven), put(word % seven), put((int32_t)word / seven), put((int32_t)word % seven);
+    for (;;) port_read();
+}
+"""
 
 
-@pytest.mark.parametrize("granted", [110_580, 95_000])
-def test_it_takes_most_of_the_largest_block_and_ranks(esp32, ranks_right, granted):
-    with esp32(110_580, granted) as port:
-        info = ranks_right(port)
-    assert (info.board, info.frame) == ("esp32c3_usb", 1024)
-    assert granted - 16_384 < info.ram <= granted
+@pytest.fixture(autouse=True)
+def compilers():
+    need("xtensa-lx106-elf-gcc", "riscv64-unknown-elf-gcc")
 
 
-def test_with_no_memory_it_still_answers_and_jobs_are_refused(esp32):
-    with esp32(110_580, 0) as port, nibblemi.connect(port) as device:
-        assert device.info.ram == 0
-        with pytest.raises(nibblemi.NibblemiError, match="needs"):
-            device.rank([[0], [1], [0], [1]], [0, 1, 0, 1])
+@pytest.mark.parametrize("chip", ["esp32", "esp32c3"])
+def test_esptool_finds_the_image_valid_and_all_in_ram(chip):
+    path = run("flash", "--board", f"{chip}_bare", "--build-only").stdout.strip()
+    about = subprocess.run([sys.executable, "-m", "esptool", "image-info", path], capture_output=True, text=True).stdout
+    assert f"Detected image type: {chip.upper().replace('C3', '-C3')}\n" in about
+    assert about.count("(valid)") == 2 and "Flash mode: DIO" in about
+    assert len(re.findall(r"^ +\d +0x.* [DI]RAM", about, re.MULTILINE)) == 2 and "Segments: 2" in about
+
+
+@pytest.mark.parametrize(("chip", "offset"), CHIPS)
+def test_flash_writes_the_image_where_the_rom_looks_and_greets(chip, offset):
+    rom = EspRom(chip, f"{chip}_bare")
+    with pseudo_terminal(rom) as port:
+        flashed = nibblemi.flash(f"{chip}_bare", port)
+    assert rom.written == {offset: flashed.image.read_bytes()}
+    assert flashed.info.board == f"{chip}_bare"
+
+
+def test_another_chip_is_not_written_to():
+    rom = EspRom("esp32c3", "esp32c3_bare")
+    with pseudo_terminal(rom) as port, pytest.raises(nibblemi.DeviceError, match="another chip than --board"):
+        nibblemi.flash("esp32_bare", port)
+    assert not rom.written
+
+
+def test_a_rate_that_the_chip_cannot_make_is_refused():
+    with pytest.raises(nibblemi.DeviceError, match="cannot make that baud rate"):
+        nibblemi.flash("esp32c3_bare", baud=9600, build_only=True)
+
+
+def test_the_esp32s_divider_and_arithmetic(tmp_path):
+    need("renode")
+    (tmp_path / "main.c").write_text(ARITHMETIC)
+    elf = image("esp32_bare", [tmp_path / "main.c"], flags=["-DNMI_BAUD=460800"])
+    big, small, word = 987654321012345, 98765432109, 0xF1234567
+    expected = [-(big // small), -(big % small), -big * small, word**2, *divmod(2**64 - big, small)]
+    expected += [(2**64 - big) // word, *divmod(word, 7), *(-part for part in divmod(2**32 - word, 7))]
+    with open_port(f"renode://esp32?image={elf}", 115200, 30) as port:
+        port.timeout = 30
+        port.write(b"?")
+        divider, *results = (int.from_bytes(port.read(8), "little") for _ in range(1 + len(expected)))
+    assert 40e6 / (divider % 2**20 + (divider >> 20) / 16) == pytest.approx(460800, rel=0.001)
+    assert results == [value % 2**64 for value in expected]

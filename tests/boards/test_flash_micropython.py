@@ -10,6 +10,8 @@ import pytest
 
 from support import need, run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def power_on(new_pty, tmp_path):
@@ -55,3 +57,18 @@ def test_the_users_own_main_is_kept(power_on, tmp_path):
     with power_on() as port:
         assert "left alone" in run("flash", "--board", "micropython", "--port", port).stderr
     assert (tmp_path / "main.py").read_text() == "print('mine')"
+
+
+def test_a_main_of_only_comments_counts_as_absent(power_on, ranks_right, tmp_path):
+    (tmp_path / "main.py").write_text("# main.py -- for nibblemi\r\n\r\n  # no end of line")
+    with power_on() as port:
+        assert "left alone" not in run("flash", "--board", "micropython", "--port", port).stderr
+    with power_on("main.py") as port:
+        ranks_right(port)
+
+
+def test_a_failure_on_the_board_is_named_without_a_traceback(power_on, tmp_path):
+    (tmp_path / "main.py").mkdir()
+    with power_on() as port:
+        said = run("flash", "--board", "micropython", "--port", port, status=1).stderr
+    assert "OSError" in said and "mpremote failed" in said and "Traceback" not in said

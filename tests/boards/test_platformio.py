@@ -13,6 +13,8 @@ from nibblemi.boards import BOARDS
 from nibblemi.link.port import open_port
 from support import ROOT, need, run
 
+pytestmark = pytest.mark.slow
+
 STM32 = [name for name, board in BOARDS.items() if "ststm32" in board.settings.get("platform", "")]
 
 CONSUMER = """
@@ -44,12 +46,13 @@ void loop() {}
 
 
 def test_every_stm32_environment_builds_cleanly_and_runs(offline, ranks_right, tmp_path):
-    need("arm-none-eabi-gcc", "qemu-system-arm")
+    need("arm-none-eabi-gcc", "qemu-system-arm", "renode")
     environments = [f"--environment={name}" for name in STM32]
     done = offline("platformio", "run", "-d", ROOT, *environments, PLATFORMIO_WORKSPACE_DIR=tmp_path / "pio")
-    assert len(STM32) == 4 and "warning" not in done.stderr.lower()
+    assert len(STM32) == 7 and "warning" not in done.stderr.lower()
     for name in STM32:
-        emulator = BOARDS[name].emulator or "qemu://stm32f405"
+        # QEMU starts in a tenth of Renode's time, but its only F1 has too little RAM for the Blue Pill.
+        emulator = "qemu://stm32f405" if BOARDS[name].settings["custom_series"] == "4" else BOARDS[name].emulator
         info = ranks_right(f"{emulator}?image={tmp_path}/pio/build/{name}/firmware.elf")
         assert (info.board, info.ram) == (name, BOARDS[name].ram)
 

@@ -9,13 +9,14 @@ from nibblemi.boards import BOARDS, DEFAULT_BAUD, find_board
 from nibblemi_sim.images import build_needs, image
 from support import ROOT, need
 
-BUILT_HERE = [name for name, board in BOARDS.items() if "board_upload.maximum_size" in board.settings]
+BUILT_HERE = [name for name, board in BOARDS.items() if "board_upload.maximum_ram_size" in board.settings]
 
 
 def test_platformio_reads_the_same_settings():
     assert ProjectConfig.lint(str(ROOT / "platformio.ini")) == {"errors": [], "warnings": []}
     config = ProjectConfig(str(ROOT / "platformio.ini"))
-    assert set(config.envs()) == set(BOARDS) - {"rv32", "micropython"}
+    assert set(config.envs()) == set(BOARDS) - {"rv32", "micropython", "esp32_bare", "esp32c3_bare"}
+    assert len(config.default_envs()) == 1
     for name in config.envs():
         for option, value in config.items(env=name):
             words = " ".join(value) if isinstance(value, list) else str(value)
@@ -33,6 +34,14 @@ def test_an_unknown_board_is_answered_with_the_list():
         find_board("due")
 
 
+@pytest.mark.parametrize("name", ["esp32s3", "esp32s3_usb"])
+def test_the_s3_image_suits_4_mb_of_flash(name):
+    options = ProjectConfig(str(ROOT / "platformio.ini")).items(env=name, as_dict=True)
+    assert options["board_upload.flash_size"] == "4MB"
+    assert (options["board_build.partitions"], options["board_build.flash_mode"]) == ("default.csv", "dio")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUILT_HERE)
 def test_the_image_fits_with_stack_to_spare_for_another_compiler(name):
     board = BOARDS[name]

@@ -10,6 +10,8 @@ DEVICES = {
     "qemu://stm32f405": ("arm-none-eabi-gcc", "qemu-system-arm"),
     "qemu://stm32f100": ("arm-none-eabi-gcc", "qemu-system-arm"),
     "qemu://rv32": ("riscv64-unknown-elf-gcc", "qemu-system-riscv32"),
+    "renode://esp32": ("xtensa-lx106-elf-gcc", "renode"),
+    "renode://esp32c3": ("riscv64-unknown-elf-gcc", "renode"),
     "simavr://uno": ("avr-gcc", "cc"),
     "micropython://": ("micropython",),
 }
@@ -17,7 +19,8 @@ DEVICES = {
 
 def pytest_generate_tests(metafunc):
     port = metafunc.config.getoption("--port")
-    metafunc.parametrize("url", [port] if port else list(DEVICES), scope="module")
+    urls = [pytest.param(url, marks=[pytest.mark.slow] if tools else []) for url, tools in DEVICES.items()]
+    metafunc.parametrize("url", [port] if port else urls, scope="module")
 
 
 @pytest.fixture(scope="module")

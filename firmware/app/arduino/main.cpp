@@ -1,4 +1,4 @@
-// Runs the host's jobs on an Arduino core: AVR, or any ESP32.
+// Runs the host's jobs on any Arduino core. The ESP32's and the AVR's have branches of their own.
 #include <Arduino.h>
 #include <nibblemi_device.h>
 
@@ -35,7 +35,7 @@ static void rest() {
     if (!Serial.available()) delay(1);
 }
 
-#else
+#elif defined(ARDUINO_ARCH_AVR)
 #include <avr/sleep.h>
 
 static NMI_BLOCK(memory, NMI_RAM);
@@ -55,6 +55,19 @@ static void rest() {
         sleep_cpu();
     }
     sei();
+}
+
+#else
+static NMI_BLOCK(memory, NMI_RAM);
+
+void setup() {
+    Serial.begin(NMI_BAUD);
+    nmi_device_init(&device, BOARD_NAME, frame, sizeof frame, memory, sizeof memory);
+}
+
+// Some cores run their USB stack here. A sleep could overflow a small receive buffer.
+static void rest() {
+    if (!Serial.available()) yield();
 }
 #endif
 

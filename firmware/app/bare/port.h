@@ -6,7 +6,7 @@
 
 void port_init(void);
 
-/* Sleeps until a byte has come. */
+/* Waits until a byte has come. */
 uint8_t port_read(void);
 
 void port_write(uint8_t byte);

@@ -33,6 +33,8 @@ static void connect_pins(void) {
 }
 
 void port_init(void) {
+    /* Sleep otherwise stops the clock that an ST-Link needs, and the next upload fails. */
+    DBGMCU_CR |= DBGMCU_CR_DBG_SLEEP;
     RCC_APB1ENR |= RCC_APB1ENR_USART2EN;
     (void)RCC_APB1ENR; /* a peripheral ignores writes just after its clock starts; reading back waits that out */
     connect_pins();
@@ -65,7 +67,8 @@ uint8_t port_read(void) {
             NVIC_ISPR1 = IRQ_BIT;
             NVIC_ISER1 = IRQ_BIT;
         } else if (added == taken) {
-            __asm__ volatile("wfi");
+            /* With DBG_SLEEP set, some chips wake with a wrong instruction fetched. The barrier drops it. */
+            __asm__ volatile("wfi\n isb");
         }
         __asm__ volatile("cpsie i\n isb" ::: "memory");
     }

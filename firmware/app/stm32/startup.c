@@ -8,7 +8,7 @@ void reset_handler(void) {
     for (uint32_t *to = data_start, *from = data_in_flash; to < data_end;) *to++ = *from++;
     for (uint32_t *to = bss_start; to < bss_end;) *to++ = 0;
     main();
-    for (;;) __asm__ volatile("wfi");
+    for (;;) {}
 }
 
 /* The host notices a reboot and starts again, where a hang would need a hand on the button. */

@@ -1,9 +1,10 @@
 """The serial ports of this computer, and which boards they may be."""
 
+import os
 from dataclasses import dataclass
 
 from ..errors import DeviceError, notice
-from .table import BOARDS
+from .table import BOARDS, Board
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,17 @@ def list_ports() -> list[Port]:
         boards = tuple(name for name, board in BOARDS.items() if usb in board.usb)
         ports.append(Port(found.device, "" if found.description == "n/a" else found.description, usb, boards))
     return sorted(ports, key=lambda port: port.usb is None)
+
+
+def boards_on(name: str) -> list[Board] | None:
+    """The boards that the port called `name` may be, by its USB ID. None if it is not on USB."""
+    if "://" in name:
+        return None
+    path = os.path.realpath(name).casefold()
+    for port in list_ports():
+        if port.usb and os.path.realpath(port.device).casefold() == path:
+            return [BOARDS[board] for board in port.boards]
+    return None
 
 
 def find_port(board: str | None = None) -> str:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Mapping
 from configparser import ConfigParser
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import OptionError
+from ..support.project import PROJECT
 
-# A wheel carries the firmware inside this package; an editable install finds it in the checkout.
-_PACKAGED = Path(__file__).parent / "project"
-PROJECT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3]
+
+class Esptool(NamedTuple):
+    chip: str
+    offset: int  # of the image in flash
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,23 @@ class Board:
     @property
     def flashable(self) -> bool:
         """The others exist only in an emulator."""
-        return self.runs_python or "platform" in self.settings
+        return self.runs_python or "platform" in self.settings or self.esptool is not None
+
+    @property
+    def esptool(self) -> Esptool | None:
+        """For a board that esptool uploads without PlatformIO."""
+        words = self.settings.get("custom_esptool", "").split()
+        return Esptool(words[0], int(words[1], 0)) if words else None
+
+    @property
+    def needs_dtr(self) -> bool:
+        """Its USB port sends nothing while DTR is low."""
+        return self.settings.get("custom_needs_dtr") == "yes"
+
+    @property
+    def boot_seconds(self) -> float:
+        """How long the host must be silent after a reset, for the boot loader to leave."""
+        return float(self.settings.get("custom_boot_seconds", 0))
 
 
 def _inherited(ini: ConfigParser, section: str) -> dict[str, str]:

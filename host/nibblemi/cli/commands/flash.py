@@ -15,7 +15,7 @@ FLASHABLE = [name for name, board in BOARDS.items() if board.flashable]
 @click.option("--baud", type=click.IntRange(1), help="Build for another serial rate than the usual one.")
 @click.option("--build-only", is_flag=True, help="Print the image's path, and upload nothing.")
 def command(board: str, port: str | None, baud: int | None, build_only: bool) -> None:
-    """Put the firmware on a board, and greet it."""
+    """Put the firmware on a board, and check that it answers."""
     from ...flashing import flash
 
     done = flash(board, port, baud=baud, build_only=build_only, log=say)

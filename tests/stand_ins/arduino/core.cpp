@@ -1,7 +1,8 @@
 // Usage: PROGRAM LARGEST_FREE_BLOCK LARGEST_GRANTED
 //
 // An ESP32 on stdin and stdout, with the real one's traps: buffers that are fixed by begin() and lose what does not
-// fit, boot text, an allocator that grants less than it reports, and a watchdog that must be let run.
+// fit, boot text, an allocator that grants less than it reports, and a watchdog that must be let run. Without
+// ARDUINO_ARCH_ESP32 it is a core whose USB port waits for room, and moves bytes only in yield() and delay().
 #include <assert.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -19,8 +20,14 @@ static bool begun;
 static std::deque<uint8_t> received;
 static long loops_without_rest;
 
+#ifdef ARDUINO_ARCH_ESP32
+static const bool waits_for_room = false;
 size_t HardwareSerial::setRxBufferSize(size_t size) { return begun ? 0 : rx_size = size; }
 size_t HardwareSerial::setTxBufferSize(size_t size) { return begun ? 0 : tx_size = size; }
+#else
+static const bool waits_for_room = true;
+#endif
+
 void HardwareSerial::begin(unsigned long) { begun = true; }
 int HardwareSerial::available() { return static_cast<int>(received.size()); }
 
@@ -42,11 +49,13 @@ void delay(uint32_t milliseconds) {
     pollfd line = {STDIN_FILENO, POLLIN, 0};
     if (poll(&line, 1, milliseconds) <= 0) return;
     uint8_t bytes[8192];
-    ssize_t count = ::read(STDIN_FILENO, bytes, sizeof bytes);
+    ssize_t count = ::read(STDIN_FILENO, bytes, waits_for_room ? rx_size - received.size() : sizeof bytes);
     if (count <= 0) exit(0);
     assert(received.size() + count <= rx_size);
     received.insert(received.end(), bytes, bytes + count);
 }
+
+void yield() { delay(1); }
 
 size_t heap_caps_get_largest_free_block(uint32_t caps) {
     assert(caps & MALLOC_CAP_8BIT);

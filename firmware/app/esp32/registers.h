@@ -1,0 +1,50 @@
+/* The few registers used, named as in ESP-IDF's soc headers. The ESP32 is the Xtensa chip, the ESP32-C3 the RISC-V one. */
+#ifndef REGISTERS_H
+#define REGISTERS_H
+
+#include <stdint.h>
+
+#define REGISTER(address) (*(volatile uint32_t *)(address))
+
+#ifdef __XTENSA__
+#define UART_BASE 0x3FF40000
+#define UART_FIFO_CNT 0xFFU
+#define UART_MEM_RX_STATUS REGISTER(UART_BASE + 0x60)
+#define UART_MEM_RX_ADDR 0x7FFU
+#define UART_MEM_RX_RD_ADDR_S 2
+#define UART_MEM_RX_WR_ADDR_S 13
+
+#define TIMG0_BASE 0x3FF5F000
+#define TIMG_WDT_CONF_UPDATE_EN 0U /* a change applies at once */
+
+#define RTC_CNTL_WDTCONFIG0 REGISTER(0x3FF4808C)
+#define RTC_CNTL_WDTWPROTECT REGISTER(0x3FF480A4)
+#else
+#define UART_BASE 0x60000000
+#define UART_FIFO_CNT 0x3FFU
+
+#define TIMG0_BASE 0x6001F000
+#define TIMG_WDT_CONF_UPDATE_EN (1U << 22)
+
+#define RTC_CNTL_WDTCONFIG0 REGISTER(0x60008090)
+#define RTC_CNTL_WDTWPROTECT REGISTER(0x600080A8)
+#define RTC_CNTL_SWD_CONF REGISTER(0x600080AC)
+#define RTC_CNTL_SWD_AUTO_FEED_EN (1U << 31)
+#define RTC_CNTL_SWD_WPROTECT REGISTER(0x600080B0)
+#define RTC_CNTL_SWD_WKEY 0x8F1D312AU
+#endif
+
+#define UART_FIFO REGISTER(UART_BASE)
+#define UART_FIFO_AHB REGISTER(0x60000000) /* an ESP32 can lose writes to the FIFO at its other address */
+#define UART_FIFO_LEN 128U
+#define UART_CLKDIV REGISTER(UART_BASE + 0x14)
+#define UART_CLKDIV_WHOLE 0xFFFFFU
+#define UART_CLKDIV_FRAG_S 20
+#define UART_STATUS REGISTER(UART_BASE + 0x1C)
+#define UART_TXFIFO_CNT_S 16
+
+#define TIMG0_WDTCONFIG0 REGISTER(TIMG0_BASE + 0x48)
+#define TIMG0_WDTWPROTECT REGISTER(TIMG0_BASE + 0x64)
+#define WDT_WKEY 0x50D83AA1U
+
+#endif
