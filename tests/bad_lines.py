@@ -1,7 +1,6 @@
 """Seeded jobs over seeded faulty lines, for the tests and for tools/bench_line.py."""
 
 import warnings
-from contextlib import suppress
 from functools import cache
 from random import Random
 from typing import NamedTuple
@@ -12,6 +11,9 @@ import numpy as np
 
 import nibblemi
 from nibblemi.link.port import open_port
+from nibblemi.link.transfer import Transfer
+
+HANDSHAKE_LIMIT = 30
 
 JOBS = [
     {"layout": "pairs", "bits": 5},
@@ -60,11 +62,21 @@ def every_fault(seed):
     return faults | ({"unplug": rng.randrange(1, 4000)} if rng.random() < 0.05 else {})
 
 
+def hopeless_faults(seed):
+    """Lines that are only just alive, where waits could add up."""
+    rng = Random(seed)
+    noise = {rng.choice(["flip", "drop", "repeat"]): rng.choice([0.01, 0.02, 0.03, 0.05, 0.2])}
+    return noise | {name: rng.choice([0, 0.5, 0.9 if name == "lose" else 1]) for name in ("stale", "delay", "lose")}
+
+
 class Trial(NamedTuple):
     finished: bool
     wrong: bool
     seconds: float
     reboots: int
+    limit: float
+    """The seconds that docs/devices.md allows the handshake and the job."""
+    error: str
 
 
 def trial(seed, faults, port=None):
@@ -72,15 +84,22 @@ def trial(seed, faults, port=None):
     rng, job = Random(seed), seed % len(JOBS)
     port = port or f"sim://?frame={rng.choice([64, 256, 1024])}"
     line = open_port(f"faulty://{port}{'&' if '?' in port else '?'}{urlencode(faults | {'seed': seed})}", 115200, 10)
-    started, ranking = line.clock(), None
-    sessions = patch("secrets.randbits", Random(seed).getrandbits)
+    started, ranking, error, limits = line.clock(), None, "", [HANDSHAKE_LIMIT]
+
+    def noted_limit(transfer, counters, time_limit=Transfer.time_limit):
+        limits.append(time_limit(transfer, counters))
+        return limits[-1]
+
     with (
-        sessions,
+        patch("secrets.randbits", Random(seed).getrandbits),
+        patch.object(Transfer, "time_limit", noted_limit),
         warnings.catch_warnings(action="ignore"),
-        suppress(nibblemi.DeviceError),
-        nibblemi.connect(line) as device,
     ):
-        samples = rng.choice(["codes", "codes", "float32"])
-        ranking = device.rank(*sensor_rows(), k=4, counters=True, samples=samples, **JOBS[job])
+        try:
+            with nibblemi.connect(line) as device:
+                samples = rng.choice(["codes", "codes", "float32"])
+                ranking = device.rank(*sensor_rows(), k=4, counters=True, samples=samples, **JOBS[job])
+        except nibblemi.DeviceError as failure:
+            error = str(failure)
     wrong = ranking is not None and outcome_of(ranking) != outcome_of(clean_result(job))
-    return Trial(ranking is not None, wrong, line.clock() - started, line.reboots)
+    return Trial(ranking is not None, wrong, line.clock() - started, line.reboots, sum(limits), error)

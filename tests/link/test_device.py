@@ -82,6 +82,7 @@ def test_what_is_no_request_is_ignored(message):
     assert ask(port, Command.HELLO, extra=bytes(49)) == (Status.OK, struct.pack("<BBHI", 1, 0, 64, 2**20) + b"sim")
 
 
+@pytest.mark.slow
 def test_no_byte_sequence_harms_the_device(tmp_path):
     need("clang")
     fuzzing.build(tmp_path)

@@ -27,14 +27,18 @@ def requests_in(job):
     return commands
 
 
+@pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_1000_faulty_runs_give_no_wrong_ranking_and_no_hang():
     trials = [trial(seed, every_fault(seed)) for seed in range(1000)]
     assert not any(run.wrong for run in trials)
-    assert max(run.seconds for run in trials) < 2 * 3600
+    assert all(run.seconds <= run.limit < 2 * 3600 for run in trials)
     assert 700 < sum(run.finished for run in trials) < 1000
     assert sum(run.finished for run in trials if run.reboots) > 100
 
 
+@pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_corruption_of_one_byte_in_1000_lets_99_percent_finish():
     trials = [trial(seed, {"flip": 0.001}) for seed in range(1000)]
     assert not any(run.wrong for run in trials)
@@ -54,6 +58,7 @@ def test_a_reboot_in_mid_stream_over_a_pty():
         assert ranks_cleanly(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 3, 4])
 def test_corruption_and_a_real_reset_in_mid_stream_on_qemu(seed):
     need("arm-none-eabi-gcc", "qemu-system-arm")

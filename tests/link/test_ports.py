@@ -183,7 +183,9 @@ def test_wrong_urls(url):
         nibblemi.connect(url)
 
 
-@pytest.mark.parametrize("options", [{"baud": 0}, {"baud": "fast"}, {"timeout": 0}, {"timeout": float("nan")}])
+@pytest.mark.parametrize(
+    "options", [{"baud": 0}, {"baud": "fast"}, {"timeout": 0}, {"timeout": float("nan")}, {"dtr": "off"}]
+)
 def test_wrong_settings(options):
     with pytest.raises(OptionError, match=f"{next(iter(options))} must be"):
         nibblemi.connect("sim://", **options)

@@ -23,11 +23,13 @@ class Line:
     baud: int = DEFAULT_BAUD
     trace: bool = False
     samples: str = "codes"
+    dtr: bool | None = None
+    rts: bool | None = None
 
     def connect(self) -> "Device":
         from ..link import connect
 
-        return connect(self.port, self.baud, say if self.trace else False)
+        return connect(self.port, self.baud, say if self.trace else False, dtr=self.dtr, rts=self.rts)
 
     def rank(self, X: Any, y: Any, **options: Any) -> "Ranking":
         with self.connect() as device:
@@ -35,7 +37,7 @@ class Line:
 
 
 def line_flags(default: str | None = None, samples: bool = True) -> Flags:
-    """Add --port, --baud, --trace and --samples. The command gets `line`: a Line, or None if there is no port."""
+    """Add --port, --baud, --trace, --dtr, --rts and --samples. The command gets `line`: a Line, or None."""
     flags: dict[str, Flags] = {
         "port": click.option(
             "--port",
@@ -46,6 +48,8 @@ def line_flags(default: str | None = None, samples: bool = True) -> Flags:
         ),
         "baud": default_flag("--baud", default=DEFAULT_BAUD, help="The firmware's rate.", type=click.IntRange(1)),
         "trace": click.option("--trace", is_flag=True, help="Show every frame on stderr."),
+        "dtr": click.option("--dtr/--no-dtr", default=None, help="Hold DTR high or low; by default to suit the board."),
+        "rts": click.option("--rts/--no-rts", default=None, help="Hold RTS high or low."),
     }
     if samples:
         flags["samples"] = choice_flag(

@@ -5,24 +5,29 @@ answers in order, an answer to that alone proves a loss. The request is then rep
 merely busy is given all the time that its work may take.
 """
 
+import math
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from difflib import SequenceMatcher
 
 import serial
 
 from ..errors import DeviceError, notice
 from .port import PORT_ERRORS
-from .wire import BITS_PER_BYTE, Command, Decoder, Reply, Request
+from .wire import BITS_PER_BYTE, IS_REPLY, Command, Decoder, Reply, Request
 
 Trace = Callable[[str], object]
 
 MOST_LOSSES_IN_A_ROW = 64
+CLEAN_RUN = 8  # requests with no loss or noise, after which a late reply means a slow device
 NOTABLE_LOSSES = 20
 QUIETER_LINE = "Use a shorter cable, or a lower baud rate at both ends."
 FIRST_PROBE_SECONDS = 0.04  # more than a USB adapter's 16 ms each way
-LONGEST_PROBE_GAP = 2.0  # a boot loader starts the firmware only once the line has been quiet
+LONGEST_PROBE_GAP = 2.0
+LONGEST_HELLO_GAP = 0.25
+LONGEST_POLL_SECONDS = 1.0
 USUAL_REPLY_BYTES = 64
 QUOTED_BYTES = 120
 
@@ -34,19 +39,33 @@ class Silence(DeviceError):
 class Channel:
     def __init__(self, port: serial.SerialBase, timeout: float, trace: Trace | None = None) -> None:
         self.port, self.name, self.timeout, self._trace = port, port.portstr, timeout, trace
-        # A simulated port brings its own time.
-        self.clock: Callable[[], float] = getattr(port, "clock", time.monotonic)
+        self.seconds = 0.0
+        """The clock of all time-outs. It stands still while this computer is suspended."""
         self.busy_seconds = 0.0
         """What the last reply took, beyond the line's own time."""
-        self._opened = self.clock()
+        # A simulated port brings its own time.
+        self._clock: Callable[[], float] = getattr(port, "clock", time.monotonic)
+        self._opened = self._ticked = self._clock()
+        self._give_up_at = math.inf
         self._decoder = Decoder()
         self._junk = b""
-        self._sequence = self._losses = self._losses_in_a_row = 0
+        self._sequence = self._losses = self._losses_in_a_row = self._damaged_replies = 0
+        self._clean_requests = CLEAN_RUN
         self._slowest = dict.fromkeys(Command, 0.0)
         self.new_session()
 
     def new_session(self) -> None:
         self._session = secrets.randbits(32)
+
+    @contextmanager
+    def limited_to(self, seconds: float) -> Iterator[None]:
+        """Bound the sum of all waits inside."""
+        # A step that starts just before the limit must also end before it.
+        self._give_up_at = self.seconds + seconds - self.timeout - LONGEST_POLL_SECONDS
+        try:
+            yield
+        finally:
+            self._give_up_at = math.inf
 
     @property
     def heard(self) -> str:
@@ -63,31 +82,41 @@ class Channel:
     def ask_once(self, command: Command, argument: int, extra: bytes, work_seconds: float) -> Reply | None:
         """None if the request or its reply was lost."""
         with self._using_port():
-            reply = self._exchange(command, argument, extra, work_seconds)
+            reply = self._exchange(command, argument, extra, self.timeout + work_seconds)
         if reply:
             self._losses_in_a_row = 0
         else:
             self._note_loss()
         return reply
 
+    def hello(self, seconds: float) -> Reply | None:
+        """Repeat HELLO until it is answered, or for that long."""
+        with self._using_port(), suppress(Silence):
+            return self._exchange(Command.HELLO, 0, b"", seconds)
+        return None
+
+    def stay_silent(self, seconds: float) -> None:
+        """Send nothing for that long, or until a reply comes to an earlier request."""
+        with self._using_port():
+            end = self._tick() + seconds
+            while self.seconds < end and not self._receive():
+                pass
+
+    def raise_dtr(self) -> None:
+        with self._using_port():
+            self.port.dtr = self.port.rts = True
+
     def _note_loss(self) -> None:
         self._losses += 1
         self._losses_in_a_row += 1
+        self._clean_requests = 0
         if self._losses == NOTABLE_LOSSES:
             notice(f"The line to {self.name} is noisy, which costs time but changes no result. {QUIETER_LINE}")
         if self._losses_in_a_row % MOST_LOSSES_IN_A_ROW == 0:
-            raise DeviceError(
-                f"The line to {self.name} is too noisy: {self._losses_in_a_row} requests in a row were lost. "
-                + QUIETER_LINE
-            )
+            raise self._too_noisy(f"{self._losses_in_a_row} requests in a row were lost")
 
-    def raise_dtr(self) -> bool:
-        """False if it was up already."""
-        if self.port.dtr:
-            return False
-        with self._using_port():
-            self.port.dtr = self.port.rts = True
-        return True
+    def _too_noisy(self, sign: str) -> DeviceError:
+        return DeviceError(f"The line to {self.name} is too noisy: {sign}. {QUIETER_LINE}")
 
     @contextmanager
     def _using_port(self) -> Iterator[None]:
@@ -98,12 +127,14 @@ class Channel:
         except PORT_ERRORS as error:
             raise DeviceError(f"The connection to {self.name} was lost: check the cable. ({error})") from error
 
-    def _exchange(self, command: Command, argument: int, extra: bytes, work_seconds: float) -> Reply | None:
-        started = self.clock()
+    def _exchange(self, command: Command, argument: int, extra: bytes, patience: float) -> Reply | None:
+        started = self._tick()
+        damaged = damaged_before = self._damaged_replies
         request, line_seconds = self._send(command, argument, extra)
-        deadline = started + line_seconds + self.timeout + work_seconds + 2 * self._slowest[command]
-        probe_at = started + line_seconds + FIRST_PROBE_SECONDS + 1.5 * self._slowest[command]
-        gap = FIRST_PROBE_SECONDS
+        due = started + line_seconds
+        deadline = due + patience + 2 * self._slowest[command]
+        probe_at = due + min(FIRST_PROBE_SECONDS + 1.5 * self._slowest[command], LONGEST_PROBE_GAP)
+        gap, longest_gap = FIRST_PROBE_SECONDS, LONGEST_HELLO_GAP if command == Command.HELLO else LONGEST_PROBE_GAP
         probes: list[Request] = []
         while True:
             replies = self._receive()
@@ -113,50 +144,90 @@ class Channel:
                 break
             if _answer_to(probes, replies):
                 return None
-            now = self.clock()
-            if now > deadline:
+            if self._damaged_replies > damaged:
+                # The device is there, so a short handshake gets the whole time-out, and quick probes.
+                damaged, gap = self._damaged_replies, FIRST_PROBE_SECONDS
+                deadline = max(deadline, due + self.timeout)
+            if self.seconds > deadline:
+                if damaged > damaged_before or _is_damaged_reply(self._decoder.unfinished, self._session):
+                    raise self._too_noisy("the device answers, but its replies arrive damaged")
                 raise Silence(
-                    f"The device on {self.name} stopped answering: nothing valid came for {now - started:.0f} s. "
-                    "Check its cable and its power, and reset it." + (f" It said {self.heard}." if self.heard else "")
+                    f"The device on {self.name} stopped answering: nothing valid came for {self.seconds - started:.0f} "
+                    "s. Check its cable and its power, and reset it."
+                    + (f" It said {self.heard}." if self.heard else "")
                 )
-            if now >= probe_at:
+            if self.seconds >= probe_at:
                 probe, probe_seconds = self._send(Command.HELLO)
                 probes.append(probe)
-                gap = min(1.5 * gap, LONGEST_PROBE_GAP)
-                probe_at = now + probe_seconds + gap
-        self._junk = b""
-        self.busy_seconds = max(self.clock() - started - line_seconds, 0.0)
-        self._slowest[command] = max(self.busy_seconds, 0.9 * self._slowest[command])
+                gap = min(1.5 * gap, longest_gap)
+                probe_at = self.seconds + probe_seconds + gap
+        self._note_answer(command, max(self.seconds - due, 0.0))
         # A device that is still answering probes might not keep up with the next request.
-        patience = self.clock() + FIRST_PROBE_SECONDS + line_seconds
-        while probes and not _answer_to(probes[-1:], replies) and self.clock() < patience:
+        end = self.seconds + FIRST_PROBE_SECONDS + line_seconds
+        while probes and not _answer_to(probes[-1:], replies) and self.seconds < end:
             replies = self._receive()
         return answer
+
+    def _note_answer(self, command: Command, busy_seconds: float) -> None:
+        """On a bad line, a late reply may be a copy that a probe set off. To learn from it would delay the next probe,
+        and so the next such reply, without end."""
+        self._junk = b""
+        self.busy_seconds = busy_seconds
+        learnt = busy_seconds if self._clean_requests >= CLEAN_RUN and command != Command.HELLO else 0.0
+        self._slowest[command] = max(min(learnt, self.timeout), 0.9 * self._slowest[command])
+        self._clean_requests += 1
 
     def _send(self, command: Command, argument: int = 0, extra: bytes = b"") -> tuple[Request, float]:
         """Also the time that it and its reply spend on the line."""
         self._sequence = (self._sequence + 1) % 2**16
         request = Request(command, self._sequence, self._session, argument, extra)
         framed = request.framed()
+        line_seconds = (len(framed) + USUAL_REPLY_BYTES) * BITS_PER_BYTE / self.port.baudrate
         self._show(">", request)
-        self.port.write(framed)
-        return request, (len(framed) + USUAL_REPLY_BYTES) * BITS_PER_BYTE / self.port.baudrate
+        try:
+            self.port.write(framed)
+        except serial.SerialTimeoutException:
+            # pyserial also says this if the computer was suspended in the write. Any request may be repeated.
+            self.port.write(framed)
+        self._tick(line_seconds)
+        return request, line_seconds
 
     def _receive(self) -> list[Reply]:
+        received = self.port.read(self.port.in_waiting or 1)
+        self._tick()
         replies = []
-        for item in self._decoder.feed(self.port.read(self.port.in_waiting or 1)):
+        for item in self._decoder.feed(received):
             if isinstance(item, Reply):
                 self._show("<", item)
                 replies.append(item)
             else:
                 self._show("?", item)
                 self._junk = (self._junk + item)[-QUOTED_BYTES:]
+                if _is_damaged_reply(item, self._session):
+                    self._damaged_replies += 1
+                    self._clean_requests = 0
         return replies
+
+    def _tick(self, line_seconds: float = 0.0) -> float:
+        """Bring `seconds` up to date. If far more has passed than one read or write takes, this computer was suspended
+        or busy, and the device is not to blame."""
+        last, self._ticked = self._ticked, self._clock()
+        self.seconds += min(self._ticked - last, line_seconds + LONGEST_POLL_SECONDS)
+        if self.seconds > self._give_up_at:
+            raise self._too_noisy("the job has reached its time limit")
+        return self.seconds
 
     def _show(self, direction: str, item: object) -> None:
         if self._trace:
-            self._trace(f"{self.clock() - self._opened:8.3f} {direction} {item}")
+            self._trace(f"{self._clock() - self._opened:8.3f} {direction} {item}")
 
 
 def _answer_to(requests: list[Request], replies: list[Reply]) -> Reply | None:
     return next((reply for reply in replies for request in requests if reply.answers(request)), None)
+
+
+def _is_damaged_reply(junk: bytes, session: int) -> bool:
+    """It starts with most of the marks of a reply to HELLO, in order, and is no echo of the request."""
+    marks = bytes([Command.HELLO | IS_REPLY]) + session.to_bytes(4, "little")
+    found = sum(block.size for block in SequenceMatcher(None, marks, junk[:9]).get_matching_blocks())
+    return found >= 3 and junk[1] != Command.HELLO

@@ -1,13 +1,20 @@
 """The first exchange with a device."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import _core
+from ..boards import BOARDS, Board
 from ..errors import DeviceError
 from ..support.text import printable
-from .channel import Channel, Silence
+from .channel import Channel
 from .queries import FLASH, Nonsense, fields
-from .wire import Command
+from .wire import Reply
+
+FIRST_TRY_SECONDS = 2.0
+# Once a Mega's boot loader has been sent a byte, it starts the firmware only after more than 8 s of silence.
+HELD_BOOT_LOADER_SECONDS = 9.5
+SHORTEST_BOOT_TEXT = 32  # that loader prints nothing, but a reset can leave a few stray bytes
 
 
 @dataclass(frozen=True)
@@ -23,14 +30,9 @@ class DeviceInfo:
     """It counts its own samples, and takes no jobs."""
 
 
-def greet(channel: Channel) -> DeviceInfo:
-    try:
-        reply = channel.ask(Command.HELLO)
-    except Silence as silence:
-        # Some native USB ports say nothing until DTR is raised.
-        if channel.raise_dtr():
-            return greet(channel)
-        raise DeviceError(_no_greeting(channel)) from silence
+def greet(channel: Channel, may_raise_dtr: bool = False) -> DeviceInfo:
+    """Ask the device what it is. `may_raise_dtr` allows that if it stays silent with DTR low."""
+    reply = _hello(channel, may_raise_dtr)
     version, _ = fields(reply, "B")
     if version != _core.PROTOCOL_VERSION:
         raise DeviceError(
@@ -43,8 +45,27 @@ def greet(channel: Channel) -> DeviceInfo:
     return DeviceInfo(printable(name.decode(errors="replace")), ram, frame, live)
 
 
-def _no_greeting(channel: Channel) -> str:
-    advice = f"{FLASH}; if the board has it, check --baud, which is {channel.port.baudrate}."
-    if not channel.heard:
-        return f"Nothing answered on {channel.name} in {channel.timeout:g} s. Check the port and the cable. {advice}"
-    return f"Something other than nibblemi answered on {channel.name}: {channel.heard}. {advice}"
+def _hello(channel: Channel, may_raise_dtr: bool) -> Reply:
+    started, a_while = channel.seconds, min(channel.timeout, FIRST_TRY_SECONDS)
+    reply = channel.hello(a_while)
+    if not reply and may_raise_dtr and not channel.heard and not channel.port.dtr:
+        channel.raise_dtr()
+        channel.stay_silent(boot_seconds([]))  # that may have reset the board
+        reply = channel.hello(a_while)
+    if not reply and len(channel.heard) < SHORTEST_BOOT_TEXT and channel.timeout >= HELD_BOOT_LOADER_SECONDS:
+        channel.stay_silent(HELD_BOOT_LOADER_SECONDS)
+    reply = reply or channel.hello(max(started + channel.timeout - channel.seconds, a_while))
+    if reply:
+        return reply
+    advice = (
+        f"{FLASH}. If the board has it, check --baud, which is {channel.port.baudrate}, and that the cable is short "
+        "and firmly connected."
+    )
+    if channel.heard:
+        raise DeviceError(f"Something other than nibblemi answered on {channel.name}: {channel.heard}. {advice}")
+    raise DeviceError(f"Nothing answered on {channel.name} in {channel.seconds - started:.0f} s. {advice}")
+
+
+def boot_seconds(likely: Sequence[Board]) -> float:
+    """How long to send nothing after a reset of one of these boards; of any board, if there are none."""
+    return max(board.boot_seconds for board in likely or BOARDS.values())

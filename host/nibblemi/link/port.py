@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import serial
 
+from ..boards import boards_on
 from ..errors import DeviceError, NibblemiError, OptionError
 
 if "nibblemi_sim" not in serial.protocol_handler_packages:
@@ -22,14 +23,18 @@ else:
     PORT_ERRORS = (OSError, termios.error)
 
 
-def open_port(url: str, baud: int, timeout: float) -> serial.SerialBase:
+def open_port(
+    url: str, baud: int, timeout: float, dtr: bool | None = None, rts: bool | None = None
+) -> serial.SerialBase:
     """For this process alone, and where the system allows it, without resetting the board."""
     try:
         port = serial.serial_for_url(url, baud, timeout=POLL_SECONDS, exclusive=True, do_not_open=True)
         if not url.lower().startswith("rfc2217://"):  # which refuses the setting
             port.write_timeout = timeout
-        if sys.platform == "win32":
-            port.dtr = port.rts = False
+        # Only Windows can open a port with these low, which spares most boards a reset. A few need DTR to send.
+        usual = sys.platform != "win32" or any(board.needs_dtr for board in boards_on(url) or ())
+        port.dtr = usual if dtr is None else dtr
+        port.rts = usual if rts is None else rts
         port.open()
     except NibblemiError:
         raise

@@ -16,12 +16,16 @@ class Progress(NamedTuple):
     picks: int
 
 
+def most_steps(features: int, k: int) -> int:
+    """A round scores each feature at most once, and plans at most a pass for each."""
+    return 3 * (features + 1) * k
+
+
 class Stepper:
     def __init__(self, channel: Channel, features: int, k: int, step_seconds: float) -> None:
         self._channel, self._step_seconds = channel, step_seconds
         self._steps = 8
-        # A round scores each feature at most once and plans at most a pass for each; a request takes a step or more.
-        self._requests_left = 3 * (features + 1) * k
+        self._requests_left = most_steps(features, k)  # a request takes a step or more
 
     def step(self, restart: bool = False) -> Progress:
         self._requests_left -= 1
