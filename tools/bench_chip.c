@@ -9,6 +9,7 @@ int main(void)
 {
     nmi_state *state = (nmi_state *)block;
     nmi_pick pick;
+    nmi_prediction prediction;
     uint32_t start = instructions();
     nmi_status status = nmi_init(state, sizeof block, &config);
 
@@ -17,6 +18,10 @@ int main(void)
             const uint8_t *codes = rows[row % (sizeof rows / sizeof *rows)];
             nmi_push(state, codes, codes[sizeof *rows - 1]);
         }
+    put_number(instructions() - start);
+
+    start = instructions();
+    nmi_predict(state, rows[0], &prediction);
     put_number(instructions() - start);
     for (uint16_t position = 0; nmi_get_pick(state, position, &pick) == NMI_OK; position++) put_number(pick.index);
     return status;

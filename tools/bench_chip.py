@@ -3,10 +3,11 @@
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +16,19 @@ import nibblemi
 from nibblemi.cli.output import print_table
 from nibblemi.fewbit.job import Shape
 from nibblemi.fewbit.layout import fit
+from nibblemi.fewbit.fixed import select
+from nibblemi.quantiser.encoding import encode
+from nibblemi.traits import LAYOUTS
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import chips
 
 ROWS, FEATURES, LEVELS, CLASSES, PICKS = 768, 32, 4, 4, 10
-PROTOCOL = ("commands.c", "framing.c", "job.c")
-SOURCES = [path for path in sorted(chips.LIBRARY.glob("*.c")) if path.name not in PROTOCOL]
+SOURCES = sorted(chips.LIBRARY.glob("*.c"))
+PROGRAMS = {
+    "push and rank": [Path(__file__).with_name("smallest_program.c")],
+    "field node": [chips.LIBRARY.parent / "examples/field_node/node.c", Path(__file__).with_name("idle_board.c")],
+}
 
 # For each feature, the share of rows in which it copies the class. Selection skips a feature that already trails, so
 # its cost depends on the data, and "alike" is the worst case.
@@ -35,6 +42,8 @@ SIGNALS = {
 @dataclass(frozen=True)
 class Run:
     instructions: int
+    prediction: int
+    """Instructions to classify one row with the picks."""
     ram_bytes: int
     exact: bool
     """Whether the picks are those of 64 bits."""
@@ -56,10 +65,10 @@ def workload(signal: str, rows: int) -> NDArray[np.uint8]:
     return np.hstack([np.where(random.random(noise.shape) < SIGNALS[signal], labels, noise), labels]).astype(np.uint8)
 
 
-def measure(signal: str, rows: int = ROWS, **options: object) -> Run:
+def measure(signal: str, rows: int = ROWS, **options: Any) -> Run:
     """From nmi_init to the last pick. A stream too long for the flash repeats 20,011 rows."""
     stored = workload(signal, min(rows, 20_011))
-    job = fit(Shape(rows, bytes([LEVELS] * FEATURES), CLASSES, PICKS), nibblemi.Options.of(**options))
+    job = fit(Shape(rows, bytes([LEVELS] * FEATURES), CLASSES, options.get("k", PICKS)), nibblemi.Options.of(**options))
     settings = ", ".join(f".{name} = {value}" for name, value in job.config.items())
     table = ",\n".join(f"{{{','.join(map(str, row))}}}" for row in stored.tolist())
     with TemporaryDirectory() as folder:
@@ -70,25 +79,34 @@ def measure(signal: str, rows: int = ROWS, **options: object) -> Run:
             f"static const uint8_t rows[][{FEATURES + 1}] = {{{table}}};\n"
         )
         output = chips.run_on("stm32f405", [Path(__file__).with_suffix(".c"), *SOURCES], [folder], ["-Os"])
-    instructions, *picks = map(int, output.split())
+    instructions, prediction, *picks = map(int, output.split())
     data = np.resize(stored, (rows, FEATURES + 1))
-    if picks != nibblemi.rank(data[:, :-1], data[:, -1], **options).indices:
+    coded = encode(data[:, :-1], data[:, -1], nibblemi.Options.of(**options))
+    exact = nibblemi.rank(data[:, :-1], data[:, -1], **vars(coded.options.at_64_bits()))
+    if picks != select(coded, replace(job, commonest=bytes(FEATURES + 1) * LAYOUTS[job.layout].reduced)).positions:
         raise RuntimeError("the emulated chip and this computer disagree")
-    return Run(instructions, job.ram_bytes, picks == nibblemi.rank(data[:, :-1], data[:, -1]).indices)
+    return Run(instructions, prediction, job.ram_bytes, picks == exact.indices)
 
 
-def footprint(sources: list[Path] = SOURCES) -> Footprint:
-    """Of every function in `sources`, at -Os. The stack is the deepest path in the compiler's call graph."""
+def footprint(program: list[Path]) -> Footprint:
+    """Linked with the library at -Os, with unused sections dropped, and no start-up code.
+
+    The stack is the deepest path from any library function in it, by the compiler's call graph."""
     with TemporaryDirectory() as folder:
 
         def run(tool: str, *arguments: object) -> str:
             return subprocess.check_output([f"arm-none-eabi-{tool}", *map(str, arguments)], cwd=folder, text=True)
 
-        flags = "-mcpu=cortex-m4 -mthumb -std=c99 -Os -ffreestanding -fcallgraph-info=su -c"
-        run("gcc", *flags.split(), *sources)
-        run("ld", "-r", *Path(folder).glob("*.o"), "-o", "all")
-        text, data, bss = map(int, run("size", "all").split()[6:9])
-        imports = set(run("nm", "--undefined-only", "--format=just-symbols", "all").split())
+        flags = "-mcpu=cortex-m4 -mthumb -std=c99 -Os -ffreestanding -ffunction-sections -fdata-sections".split()
+        run("gcc", *flags, "-fcallgraph-info=su", "-c", *SOURCES)
+        library = list(Path(folder).glob("*.o"))
+        run("ld", "-r", *library, "-o", "library")
+        data, bss = map(int, run("size", "library").split()[7:9])
+        imports = set(run("nm", "--undefined-only", "--format=just-symbols", "library").split())
+        includes = [f"-I{chips.LIBRARY}", f"-I{program[0].parent}"]
+        run("gcc", *flags, *includes, "-nostdlib", "-Wl,--gc-sections,-e,main", *program, *library, "-o", "program")
+        flash = sum(map(int, run("size", "program").split()[6:8]))
+        linked = set(run("nm", "--format=just-symbols", "program").split())
         graph = "".join(path.read_text() for path in Path(folder).glob("*.ci"))
     frames = dict(re.findall(r'title: "([^"]+)" label: "[^"]*?(\d+) bytes \(static\)', graph))
     calls = re.findall(r'sourcename: "([^"]+)" targetname: "([^"]+)"', graph)
@@ -98,12 +116,12 @@ def footprint(sources: list[Path] = SOURCES) -> Footprint:
         callees = [depth(callee) for caller, callee in calls if caller == function]
         return int(frames.get(function, 0)) + max(callees, default=0)
 
-    return Footprint(text + data, max(map(depth, frames)), data + bss, imports)
+    return Footprint(flash, max(map(depth, linked)), data + bss, imports)
 
 
 def main() -> None:
     rows = []
-    for layout, bits in (("pairs", 16), ("pairs", 8), ("replay", 16), ("sample", 16)):
+    for layout, bits in (("pairs", 16), ("pairs", 8), ("replay", 16), ("compact", 8), ("sample", 16)):
         runs = [measure(signal, layout=layout, bits=bits) for signal in SIGNALS]
         millions = [f"{run.instructions / 1e6:.2f} M" for run in runs]
         rows.append([layout, bits, *millions, f"{runs[0].ram_bytes:,}", all(run.exact for run in runs)])
@@ -111,8 +129,12 @@ def main() -> None:
     for signal in SIGNALS:
         stream = measure(signal, 1_000_000, layout="pairs", bits=4)
         print(f"pairs, 4 bits, a million rows, {signal}: {stream.instructions / 1e6:.0f} instructions a row")
-    print("without the protocol:", footprint())
-    print("with it:", footprint(sorted(chips.LIBRARY.glob("*.c"))))
+    for layout, bits in (("pairs", 16), ("pairs", 8), ("compact", 8), ("sample", 16)):
+        # The most rows that a block can hold uncounted make the worst case.
+        costs = [measure("graded", rows, layout=layout, bits=bits, k=4).prediction for rows in (ROWS, ROWS - 1)]
+        print(f"{layout}, {bits} bits, 4 picks: {costs[0]:,} to {costs[1]:,} instructions a prediction")
+    for name, program in PROGRAMS.items():
+        print(f"{name}:", footprint(program))
 
 
 if __name__ == "__main__":

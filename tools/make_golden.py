@@ -1,4 +1,4 @@
-"""Writes tests/core/golden.json, the vectors for docs/arithmetic.md, from the MicroPython module."""
+"""Writes tests/core/golden.json, the vectors for docs/reference/arithmetic.md, from the MicroPython module."""
 
 import json
 import sys

@@ -15,7 +15,7 @@ def source() -> str:
     )
     return (
         f"/* log2(1 + i / {2**FLASH_TABLE_BITS}) with {POINT} fraction bits. Written by tools/make_log_table.py. */\n"
-        '#include "nmi_internal.h"\n\n'
+        '#include "nmi_information.h"\n\n'
         f"const uint32_t nmi_log_table[(1 << NMI_FLASH_TABLE_BITS) + 2] NMI_FLASH = {{\n{entries}\n}};\n"
     )
 

@@ -26,6 +26,8 @@ class Layout(NamedTuple):
     """Its answer is the definition: that of counting every pair table from every row."""
     wide_class_tables: bool = False
     """Its class tables have 16 bits unless `relevance_bits` says otherwise."""
+    reduced: bool = False
+    """Its tables leave out each column's commonest level. That needs `rescale`, and pair tables not `by_class`."""
 
 
 CRITERIA = {
@@ -47,6 +49,7 @@ LAYOUTS = {
     "pairs": Layout(0, every_table=True),
     "replay": Layout(1, one_pass=False, every_table=True),
     "sample": Layout(2, wide_class_tables=True),
+    "compact": Layout(3, wide_class_tables=True, reduced=True),
 }
 
 OVERFLOW_RULES = {"rescale": 0, "halve": 1, "halve-cell": 2}

@@ -1,9 +1,9 @@
 /* Runs a job to the last row allowed, and prints its tables. Pushing 2^32 rows would take minutes, so after the first
- * block the same 32 rows, which are still in place, are counted again and again. */
+ * block only the last row of each is pushed. The other 31 are still in place, and are counted again and again. */
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "nmi_internal.h"
+#include "nmi_state.h"
 
 /* Feature 0 copies the class, which is 1 in a quarter of the rows; the others are constant, so their table fills one cell. */
 static nmi_status push_row(nmi_state *state)
@@ -25,8 +25,8 @@ int main(int count, char **arguments)
     if (nmi_init(state, sizeof block, &config) != NMI_OK) return 1;
     while (nmi_rows(state) < NMI_BLOCK_ROWS) push_row(state);
     while (state->rows < NMI_MAX_ROWS - 2 * NMI_BLOCK_ROWS) {
-        state->pass_rows = state->rows += NMI_BLOCK_ROWS;
-        nmi_count_tables(state);
+        state->pass_rows = state->rows += NMI_BLOCK_ROWS - 1;
+        push_row(state);
     }
     while (push_row(state) == NMI_OK) continue;
     if (push_row(state) != NMI_FULL || nmi_rank(state) != NMI_OK || nmi_get_pick(state, 0, &pick) != NMI_OK) return 2;

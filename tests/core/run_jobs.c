@@ -22,21 +22,20 @@ static NMI_BLOCK(memory, MOST_RAM);
 #define free(block)
 #endif
 
-static void push_all(nmi_state *state, const job *job, const nmi_description *description)
+static void push_all(nmi_state *state, const job *job, const nmi_config *config, uint32_t rows)
 {
-    for (size_t row = 0; row < description->rows; row++) {
-        size_t first = row * description->config.features;
+    for (size_t row = 0; row < rows; row++) {
+        size_t first = row * config->features;
         uint8_t codes[MOST_FEATURES];
-        if (description->samples == NMI_SAMPLE_FLOAT32)
-            nmi_quantise_float(state, description->edges, (const float *)job->rows + first, codes);
-        if (description->samples == NMI_SAMPLE_INT16)
-            nmi_quantise_int16(state, description->edges, (const int16_t *)job->rows + first, codes);
-        nmi_push(state, description->samples ? codes : (const uint8_t *)job->rows + first, job->labels[row]);
+        if (config->samples == NMI_SAMPLE_FLOAT32) nmi_quantise(state, (const float *)job->rows + first, codes);
+        if (config->samples == NMI_SAMPLE_INT16)
+            nmi_quantise_int16(state, config->edges, (const int16_t *)job->rows + first, codes);
+        nmi_push(state, config->samples ? codes : (const uint8_t *)job->rows + first, job->labels[row]);
 
         /* Neither a refused row nor a ranking in mid-stream may leave a trace. */
         for (size_t feature = 0; feature < MOST_FEATURES; feature++) codes[feature] = feature ? 255 : 0;
         if (row % 16 == 15 && nmi_push(state, codes, 0) == NMI_OK) put_char('!');
-        if (row % 100 == 69 && description->config.layout != NMI_LAYOUT_REPLAY) nmi_rank(state);
+        if (row % 100 == 69 && config->layout != NMI_LAYOUT_REPLAY) nmi_rank(state);
     }
 }
 
@@ -58,21 +57,23 @@ static uint32_t checksum(nmi_state *state, uint16_t features)
 int main(void)
 {
     for (const job *job = jobs; job < jobs + sizeof jobs / sizeof *jobs; job++) {
-        nmi_description description;
+        nmi_config config;
+        uint32_t rows;
         nmi_pick pick;
-        if (!nmi_read_description((uint8_t *)job->description, job->description_size, &description)) return 1;
-        size_t size = (size_t)nmi_ram_bytes(&description.config);
+        if (!nmi_read_description((uint8_t *)job->description, job->description_size, &config, &rows)) return 1;
+        size_t size = (size_t)nmi_ram_bytes(&config);
         nmi_state *state = malloc(size);
-        if (nmi_init(state, size - 1, &description.config) != NMI_NO_ROOM) return 2;
-        if (nmi_init(state, size, &description.config) != NMI_OK) return 3;
+        if (nmi_init(state, size - 1, &config) != NMI_NO_ROOM) return 2;
+        if (nmi_init(state, size, &config) != NMI_OK) return 3;
 
-        do push_all(state, job, &description);
+        do push_all(state, job, &config, rows);
         while (nmi_rank(state) == NMI_REPLAY);
         put_number((int64_t)size);
-        put_number(checksum(state, description.config.features));
+        put_number(checksum(state, config.features));
         for (uint16_t position = 0; nmi_get_pick(state, position, &pick) == NMI_OK; position++) {
             put_number(pick.index);
             put_number(pick.score);
+            put_number(pick.by_chance);
         }
         put_char('\n');
         free(state);

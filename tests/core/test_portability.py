@@ -30,7 +30,7 @@ def array(kind, name, values):
 def write_jobs(folder, count, rows, most_features, most_bins):
     """Writes jobs.h, and returns what the extension module makes of the same jobs."""
     random, source, entries, expected, most_ram = np.random.default_rng(count), "", [], [], 0
-    kinds = zip(cycle(LAYOUTS), cycle(DEVICE_CRITERIA), cycle(("codes", "int16", "codes", "float32")))
+    kinds = zip(cycle(LAYOUTS), cycle(DEVICE_CRITERIA), cycle(("int16", "codes", "float32")))
     for number, (layout, criterion, samples) in enumerate(islice(kinds, count)):
         features = random.integers(2, most_features + 1)
         y = np.sort(np.arange(rows - number % 32) % random.integers(2, 4))
@@ -40,12 +40,13 @@ def write_jobs(folder, count, rows, most_features, most_bins):
         X[:, 0] = y + random.integers(2, size=len(y))
         if samples == "float32":
             X = np.where(random.random(X.shape) < 0.05, np.nan, X * -0.37).astype(np.float32)
+        reduced = LAYOUTS[layout].reduced
         options = nibblemi.Options(
             bits=random.choice([4, 5, random.integers(4, 17)]),
-            relevance_bits=random.integers(4, 17),
+            relevance_bits=random.choice([16, random.integers(4, 17)]),
             log_bits=random.choice([32, random.integers(4, 33)]),
-            overflow=list(OVERFLOW_RULES)[random.choice([0, 0, 1, 2])],
-            criterion=criterion,
+            overflow=list(OVERFLOW_RULES)[0 if reduced else random.choice([0, 0, 1, 2])],
+            criterion="mrmr" if reduced and DEVICE_CRITERIA[criterion].by_class else criterion,
             layout=layout,
             bins=random.integers(2, most_bins + 1),
             keep=[features - 1] * (number % 7 == 0),
@@ -55,6 +56,7 @@ def write_jobs(folder, count, rows, most_features, most_bins):
         edges = b"" if samples == "codes" else coded.quantiser.device_edges(samples).tobytes()
         log_table = nibblemi.mantissa_table(3) if number % 5 == 1 else ()
         job = fit(shape_of(coded), options, log_table=log_table, samples=samples, edges=edges)
+        job = replace(job.with_commonest(coded), live=True)
         if layout == "replay":
             job = replace(job, tile=int(random.choice([features, 1, 2])), partners=int(random.integers(1, 3)))
         if layout == "sample":
@@ -64,7 +66,7 @@ def write_jobs(folder, count, rows, most_features, most_bins):
         picks, unit = block.picks(), 2 ** fraction_bits(job.log_bits)
         checksum = sum(cell**2 << table.exponent for table in block.tables().values() for cell in table.cells) % 2**32
         scored = [
-            value for pick in zip(picks.positions, picks.scores, strict=True) for value in (pick[0], pick[1] * unit)
+            value for pick in zip(picks.positions, np.multiply(picks.scores, unit), picks.by_chance, strict=True) for value in pick
         ]
         expected.append([job.ram_bytes, checksum, *scored])
         most_ram = max(most_ram, job.ram_bytes)

@@ -1,4 +1,4 @@
-"""The commands of docs/protocol.md: bytes in, replies out."""
+"""The commands of docs/reference/protocol.md: bytes in, replies out."""
 
 import struct
 

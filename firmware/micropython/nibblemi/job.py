@@ -1,4 +1,4 @@
-"""The settings of a job, checked against docs/arithmetic.md."""
+"""The settings of a job, checked against docs/reference/arithmetic.md."""
 
 from .portable import TYPE_CHECKING, Buffer
 from .status import CRITERIA, LAYOUTS, OVERFLOW_RULES

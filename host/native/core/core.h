@@ -9,13 +9,7 @@
 /* For "O&": fills an nmi_state pointer. The caller's reference to the array keeps the memory alive. */
 int as_state(PyObject *block, void *state);
 
-/* columns.c */
-PyObject *start_columns(PyObject *module, PyObject *args);
-PyObject *pick_from_columns(PyObject *module, PyObject *args);
-
-/* device.c */
-PyObject *device_new(PyObject *module, PyObject *args);
-PyObject *device_show(PyObject *module, PyObject *args);
-PyObject *device_feed(PyObject *module, PyObject *args);
+/* Each file's functions. */
+extern PyMethodDef call_methods[], node_methods[], column_methods[], device_methods[];
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     char board[33];
     uint8_t *frame;
     void *memory;
+    int sends_more;  /* whether the firmware calls nmi_device_more */
     PyObject *shown; /* keeps a live job's block and names alive */
 } simulated;
 
@@ -24,7 +25,7 @@ static void release(PyObject *capsule)
     destroy(PyCapsule_GetPointer(capsule, CAPSULE));
 }
 
-PyObject *device_new(PyObject *module, PyObject *args)
+static PyObject *device_new(PyObject *module, PyObject *args)
 {
     const char *board;
     Py_ssize_t ram, frame;
@@ -47,22 +48,24 @@ PyObject *device_new(PyObject *module, PyObject *args)
     return capsule;
 }
 
-PyObject *device_show(PyObject *module, PyObject *args)
+static PyObject *device_show(PyObject *module, PyObject *args)
 {
     PyObject *capsule, *names;
     nmi_state *state;
+    int sends_more = true;
     (void)module;
-    if (!PyArg_ParseTuple(args, "OO&S", &capsule, as_state, &state, &names)) return NULL;
+    if (!PyArg_ParseTuple(args, "OO&S|p", &capsule, as_state, &state, &names, &sends_more)) return NULL;
     simulated *self = PyCapsule_GetPointer(capsule, CAPSULE);
     if (!self) return NULL;
     Py_XDECREF(self->shown);
     self->shown = PyTuple_GetSlice(args, 1, 3);
     if (!self->shown) return NULL;
+    self->sends_more = sends_more;
     nmi_device_show(&self->device, state, PyBytes_AsString(names), (size_t)PyBytes_Size(names));
     Py_RETURN_NONE;
 }
 
-PyObject *device_feed(PyObject *module, PyObject *args)
+static PyObject *device_feed(PyObject *module, PyObject *args)
 {
     PyObject *capsule;
     Py_buffer input;
@@ -72,8 +75,16 @@ PyObject *device_feed(PyObject *module, PyObject *args)
     PyObject *output = self ? PyBytes_FromString("") : NULL;
     for (Py_ssize_t at = 0; output && at < input.len; at++) {
         uint16_t length = nmi_device_feed(&self->device, ((uint8_t *)input.buf)[at]);
-        if (length) PyBytes_ConcatAndDel(&output, PyBytes_FromStringAndSize((char *)self->frame, length));
+        for (; length && output; length = self->sends_more ? nmi_device_more(&self->device) : 0)
+            PyBytes_ConcatAndDel(&output, PyBytes_FromStringAndSize((char *)self->frame, length));
     }
     PyBuffer_Release(&input);
     return output;
 }
+
+PyMethodDef device_methods[] = {
+    {"device_new", device_new, METH_VARARGS, NULL},
+    {"device_show", device_show, METH_VARARGS, NULL},
+    {"device_feed", device_feed, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};

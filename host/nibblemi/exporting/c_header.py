@@ -33,8 +33,9 @@ def c_header(contents: Contents, prefix: str) -> str:
 
 
 def c_config(job: Job, prefix: str) -> str:
-    """PREFIX_config and PREFIX_RAM_BYTES. It refers to PREFIX_levels, and to PREFIX_log_table if the job has one."""
-    enums = {"overflow": job.overflow, "criterion": job.criterion, "layout": f"layout_{job.layout}"}
+    """PREFIX_config and PREFIX_RAM_BYTES. It refers to PREFIX_levels, and to any PREFIX_log_table and PREFIX_edges."""
+    enums = {"overflow": job.overflow, "criterion": job.criterion}
+    enums |= {"layout": f"layout_{job.layout}", "samples": f"sample_{job.samples}"}
     values = {name: f"{value}U" for name, value in job.config.items()}
     values |= {name: f"NMI_{value}".upper().replace("-", "_") for name, value in enums.items()}
     return render_c(__file__, "config.h.jinja", prefix, job=job, values=values)

@@ -1,6 +1,7 @@
 """Few-bit selection on this computer: the firmware's own C library, run on rows in memory."""
 
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +11,11 @@ from ..errors import DataError
 from ..exact.counts import Counts
 from ..quantiser.columns import by_columns
 from ..quantiser.encoding import Coded
+from ..quantiser.sparse import SparseCodes
 from ..result import Picks
 from ..support import progress
 from ..support.workers import Workers
-from ..traits import CRITERIA
+from ..traits import LAYOUTS
 from .job import Job
 from .readout import RawTable, Tables, picks_of, tables_of
 
@@ -28,12 +30,27 @@ class Block:
         self.job = job
         self.passes = 0
         self.memory = np.empty(-(-job.ram_bytes // 8), np.uint64)
-        _expect_ok(_core.init(self.memory, job.description))
+        _expect_ok(_core.init(self.memory, job.description, job.live))
 
     def push(self, codes: NDArray[np.uint8], labels: NDArray[np.uint8]) -> None:
         _expect_ok(
             _core.push(self.memory, np.ascontiguousarray(codes, np.uint8), np.ascontiguousarray(labels, np.uint8))
         )
+
+    def batches(self, rows: int) -> list[slice]:
+        """Of rows to push in one call."""
+        job, features = self.job, len(self.job.shape.levels)
+        tables_per_feature = job.partners + 1 if job.capacity else features
+        step = max(_core.BLOCK_ROWS, CHUNK // (features * tables_per_feature))
+        return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+    def rank(self) -> int:
+        """As nmi_rank."""
+        steps = max(1, CHUNK // (self.job.reservoir + len(self.job.shape.levels) + 1024))
+        _core.rank_begin(self.memory)
+        while (status := _core.rank_steps(self.memory, steps)) == _core.BUSY:
+            pass
+        return status
 
     def picks(self) -> Picks:
         raw = (_core.pick(self.memory, position) for position in range(self.job.shape.k))
@@ -52,35 +69,73 @@ def _expect_ok(status: int) -> None:
         raise DataError(f"The C library refused the job or one of its rows, with status {status}.")
 
 
+class Columns(NamedTuple):
+    """All that one thread counts from, as host/native/core/columns.c reads it."""
+
+    rows: int
+    labels: NDArray[np.uint8]
+    codes: NDArray[np.uint8]
+    starts: NDArray[np.int64] | None
+    stored_rows: NDArray[np.uint32] | None
+    usual: NDArray[np.uint8] | None
+    dense: NDArray[np.uint8] | None
+    commonest: bytes | None
+    source: object
+    surprises: NDArray[np.uint32]
+    known: int
+
+
+def _columns_by_thread(coded: Coded, job: Job, workers: Workers) -> tuple[list[Columns], int]:
+    """Also how many tables make one call into C."""
+    labels, rows, sparse = np.ascontiguousarray(coded.labels), len(coded.labels), isinstance(coded.codes, SparseCodes)
+    codes: Any = coded.codes if sparse else by_columns(coded.codes, workers)
+    counts = Counts(codes, coded.levels, labels, len(coded.classes), by_class=job.depth > 1, workers=workers)
+    surprises = np.zeros(min(rows + 1, 2**16), np.uint32)
+    stored: tuple[Any, Any, Any, Any]
+    if sparse:
+        listed = codes.listed
+        stored = listed.data, listed.indptr.astype(np.int64), listed.indices.astype(np.uint32), codes.usual
+    else:
+        stored = np.ascontiguousarray(codes.T), None, None, None
+    by_thread = [
+        Columns(
+            rows,
+            labels,
+            *stored,
+            np.empty(2 * rows, np.uint8) if sparse else None,
+            job.commonest or None,
+            _kernels.table_source(counts.store, _core.MAX_CELLS),
+            surprises,
+            len(surprises),
+        )
+        for _ in range(workers.count)
+    ]
+    return by_thread, max(1, CHUNK // max(counts.table_cost, rows // 16))
+
+
 def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float | None = None) -> Picks:
-    """The picks of `job`. Those of pairs and replay are the same, so either is found the quickest way.
+    """The picks of `job`. Unless it keeps a sample, only the tables that selection asks for are counted.
 
     It may stop some way after the first pick that scores below `threshold`."""
-    if job.layout == "sample" or not isinstance(coded.codes, np.ndarray):
+    if job.reservoir and not LAYOUTS[job.layout].every_table:
         return run(coded, job).picks()
-    block = Block(replace(job, layout="replay", tile=1, partners=1))
+    job = job.with_commonest(coded)
+    # The block serves only for selection and as scratch, so it has the smallest layout.
+    block = Block(replace(job, layout="replay", tile=1, partners=1, live=False, calibration_rows=0))
     with Workers(n_jobs, coded.codes.size) as workers, progress.task("Ranking", job.shape.k) as advance:
-        codes, labels = by_columns(coded.codes, workers), np.ascontiguousarray(coded.labels)
-        by_class = CRITERIA[job.criterion].by_class
-        counts = Counts(codes, coded.levels, labels, len(coded.classes), by_class=by_class, workers=workers)
-        columns, tables = np.ascontiguousarray(codes.T), max(1, CHUNK // counts.table_cost)
-        sources = [_kernels.table_source(counts.store, _core.MAX_CELLS) for _ in range(workers.count)]
-        surprises = np.zeros(min(len(labels) + 1, 2**16), np.uint32)
-        _core.start_columns(block.memory, columns, surprises)
-
-        def pick(memory: NDArray, share: int, *scouting: object) -> bool:
-            return _core.pick_from_columns(memory, columns, labels, sources[share], surprises, tables, *scouting)
+        columns, tables = _columns_by_thread(coded, job, workers)
+        _core.start_columns(block.memory, columns[0])
 
         def scout(share: int) -> bool:
-            return pick(copies[share], share, block.memory, share, len(copies))
+            return _core.pick_from_columns(copies[share], columns[share], tables, block.memory, share, len(copies))
 
         for made in range(1, job.shape.k + 1):
             with workers.round() as crew:
                 scouted = crew.count == 1
                 while not scouted:
-                    copies: list[NDArray] = [block.memory.copy() for _ in sources]
+                    copies: list[NDArray] = [block.memory.copy() for _ in columns]
                     scouted = all(crew.map(scout, range(len(copies))))
-                while not pick(block.memory, 0):
+                while not _core.pick_from_columns(block.memory, columns[0], tables):
                     pass
             advance(1)
             scores = block.picks().scores[len(coded.keep) :] if threshold is not None and made.bit_count() == 1 else []
@@ -91,17 +146,13 @@ def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float |
 
 def run(coded: Coded, job: Job) -> Block:
     """Push the rows and rank exactly as a device does."""
-    block, rows, features = Block(job), job.shape.rows, len(job.shape.levels)
-    tables_per_feature = features if job.layout == "pairs" else job.partners + 1
-    batch = max(_core.BLOCK_ROWS, CHUNK // (features * tables_per_feature))
+    block, rows = Block(job.with_commonest(coded)), len(coded.labels)
     status = _core.REPLAY
     with progress.task("Counting", rows * job.most_passes) as advance:
-        while status != _core.OK:
-            if status == _core.REPLAY:
-                block.passes += 1
-                for start in range(0, rows, batch):
-                    block.push(coded.codes[start : start + batch], coded.labels[start : start + batch])
-                    advance(min(batch, rows - start))
-                _core.rank_begin(block.memory)
-            status = _core.rank_steps(block.memory, max(1, CHUNK // (rows + features)))
+        while status == _core.REPLAY:
+            block.passes += 1
+            for batch in block.batches(rows):
+                block.push(coded.codes[batch], coded.labels[batch])
+                advance(batch.stop - batch.start)
+            status = block.rank()
     return block

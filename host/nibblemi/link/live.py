@@ -46,6 +46,7 @@ def _read_once(channel: Channel) -> Ranking:
         scores=picks.scores,
         relevance=picks.relevance,
         redundancy=picks.redundancy,
+        by_chance=picks.by_chance,
         rows=sum(class_rows),
         features=summary.features,
         options=options,

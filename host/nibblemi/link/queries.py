@@ -11,7 +11,7 @@ from .wire import Command, Reply, Status
 
 # The slowest device, plain MicroPython on a small chip, takes less than this to touch one counter or one value.
 SLOWEST_OPERATION = 100e-6
-PICK = struct.Struct("<HqIi")
+PICK = struct.Struct("<HqIi?")
 FLASH = "`nibblemi flash --board NAME` installs the firmware"
 
 
@@ -40,6 +40,9 @@ class Summary(NamedTuple):
     overflow: int
     criterion: int
     layout: int
+    chance_last: int
+    fit_margins: int
+    calibrating: int
 
 
 def fields(reply: Reply, layout: str, *statuses: Status) -> tuple[Any, ...]:
@@ -55,14 +58,14 @@ def fields(reply: Reply, layout: str, *statuses: Status) -> tuple[Any, ...]:
 
 
 def read_summary(channel: Channel) -> Summary:
-    return Summary(*fields(channel.ask(Command.SUMMARY), "3I3H7B")[:-1])
+    return Summary(*fields(channel.ask(Command.SUMMARY), "3I3H10B")[:-1])
 
 
-def read_items(channel: Channel, command: Command, count: int, size: int = 1) -> bytes:
-    """All `count` items of CLASSES, STUCK or NAMES."""
+def read_items(channel: Channel, command: Command, count: int, size: int = 1, work_seconds: float = 0) -> bytes:
+    """All `count` items of CLASSES, STUCK, CROWDING or NAMES."""
     items = bytearray()
     while len(items) < count * size:
-        (page,) = fields(channel.ask(command, len(items) // size), "")
+        (page,) = fields(channel.ask(command, len(items) // size, work_seconds=work_seconds), "")
         items += _checked_page(command, page, size, count * size - len(items))
     return bytes(items)
 

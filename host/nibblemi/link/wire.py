@@ -1,4 +1,4 @@
-"""Requests and replies as bytes: see docs/protocol.md."""
+"""Requests and replies as bytes: see docs/reference/protocol.md."""
 
 import struct
 import zlib
@@ -10,14 +10,27 @@ from cobs import cobs
 
 from .. import _core
 
-Command = IntEnum("Command", "HELLO BEGIN DATA RANK SUMMARY PICKS CLASSES STUCK NAMES COUNTS")
-
 IS_REPLY = 0x80
 CRC_SIZE = _core.CRC_SIZE
 LONGEST_REPLY = 253
 REQUEST_HEADER = struct.Struct("<BHII")
 REPLY_HEADER = struct.Struct("<BHIB")
 BITS_PER_BYTE = 10  # with the start and stop bits
+
+
+class Command(IntEnum):
+    HELLO = _core.HELLO
+    BEGIN = _core.BEGIN
+    DATA = _core.DATA
+    RANK = _core.RANK
+    SUMMARY = _core.SUMMARY
+    PICKS = _core.GET_PICKS
+    CLASSES = _core.GET_CLASSES
+    STUCK = _core.GET_STUCK
+    NAMES = _core.GET_NAMES
+    COUNTS = _core.GET_COUNTS
+    CROWDING = _core.GET_CROWDING
+    STATE = _core.GET_STATE
 
 
 class Status(IntEnum):

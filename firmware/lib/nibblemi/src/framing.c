@@ -4,36 +4,13 @@
 /* The longest run that one COBS code can stand for; a shorter reply needs no byte inserted. */
 #define LONGEST_RUN 254U
 
-uint32_t nmi_read_le(const uint8_t *bytes, unsigned size)
-{
-    uint32_t value = 0;
-    while (size--) value = value << 8 | bytes[size];
-    return value;
-}
-
-uint8_t *nmi_write_le(uint8_t *bytes, uint32_t value, unsigned size)
-{
-    for (; size--; value >>= 8) *bytes++ = (uint8_t)value;
-    return bytes;
-}
-
-/* Bit by bit: even an Uno keeps up with the line, and there is no table to store. */
-uint32_t nmi_crc32(const uint8_t *bytes, size_t size)
-{
-    uint32_t crc = UINT32_MAX;
-    while (size--) {
-        crc ^= *bytes++;
-        for (uint8_t bit = 8; bit; bit--) crc = crc & 1 ? crc >> 1 ^ (uint32_t)0xEDB88320UL : crc >> 1;
-    }
-    return ~crc;
-}
-
 static uint16_t finish(nmi_frame *frame)
 {
     bool whole = !frame->run && !frame->overlong && frame->length > NMI_CRC_SIZE;
     uint16_t length = (uint16_t)(frame->length - NMI_CRC_SIZE);
     frame->length = frame->run = frame->owes_zero = frame->overlong = 0;
-    return whole && nmi_crc32(frame->bytes, length) == nmi_read_le(frame->bytes + length, NMI_CRC_SIZE) ? length : 0;
+    if (!whole) return 0;
+    return nmi_crc32(0, frame->bytes, length) == nmi_read_le(frame->bytes + length, NMI_CRC_SIZE) ? length : 0;
 }
 
 uint16_t nmi_frame_feed(nmi_frame *frame, uint8_t byte)
@@ -55,19 +32,32 @@ uint16_t nmi_frame_feed(nmi_frame *frame, uint8_t byte)
     return 0;
 }
 
-uint16_t nmi_frame_reply_room(const nmi_frame *frame)
+void nmi_open_reply(nmi_frame *frame, nmi_exchange *call)
 {
-    unsigned room = frame->capacity - NMI_REPLY_START - 1;
-    return (uint16_t)((room < LONGEST_RUN ? room : LONGEST_RUN - 1) - NMI_CRC_SIZE);
+    uint8_t *reply = frame->bytes + NMI_REPLY_START;
+    const unsigned room = frame->capacity - NMI_REPLY_START - 1;
+    call->out = reply + NMI_HEADER_SIZE + 1;
+    call->end = reply + (room < LONGEST_RUN ? room : LONGEST_RUN - 1) - NMI_CRC_SIZE;
 }
 
-uint16_t nmi_frame_seal(nmi_frame *frame, uint16_t length)
+void nmi_put(nmi_exchange *call, uint32_t value, unsigned size)
 {
-    uint8_t *message = frame->bytes + NMI_REPLY_START, *code = message - 1;
-    uint8_t *end = nmi_write_le(message + length, nmi_crc32(message, length), NMI_CRC_SIZE);
+    call->out = nmi_write_le(call->out, value, size);
+}
 
+uint16_t nmi_seal_reply(nmi_frame *frame, const nmi_exchange *call, nmi_status status)
+{
+    uint8_t *reply = frame->bytes + NMI_REPLY_START, *code = reply - 1;
+
+    reply[0] = call->command | NMI_IS_REPLY;
+    nmi_write_le(reply + 1, call->sequence, 2);
+    nmi_write_le(reply + 3, call->session, 4);
+    reply[NMI_HEADER_SIZE] = (uint8_t)status;
+    uint8_t *end = nmi_write_le(call->out, nmi_crc32(0, reply, (size_t)(call->out - reply)), NMI_CRC_SIZE);
+
+    /* Each zero becomes the distance to the next. */
     frame->bytes[0] = *end = 0;
-    for (uint8_t *byte = message; byte <= end; byte++) {
+    for (uint8_t *byte = reply; byte <= end; byte++) {
         if (*byte) continue;
         *code = (uint8_t)(byte - code);
         code = byte;

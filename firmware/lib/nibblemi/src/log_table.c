@@ -1,5 +1,5 @@
 /* log2(1 + i / 128) with 27 fraction bits. Written by tools/make_log_table.py. */
-#include "nmi_internal.h"
+#include "nmi_information.h"
 
 const uint32_t nmi_log_table[(1 << NMI_FLASH_TABLE_BITS) + 2] NMI_FLASH = {
     0x0000000, 0x016FE51, 0x02DCF2D, 0x0447347, 0x05AEB4E, 0x07137EB, 0x08759C5, 0x09D517F, 0x0B31FB8, 0x0C8C50B,

@@ -1,55 +1,60 @@
-/* Raw samples to codes. Floats are compared by their bits, so that no floating-point routine is linked. */
-#include "nmi_internal.h"
+/* Raw samples to codes. */
+#include "nmi_quantiser.h"
 
-#define MISSING INT32_MAX
+#define FLOAT_INFINITY 0x7F800000L
 
-/* An integer that sorts as the float does, with -0.0 equal to 0.0 and every NaN last. */
-static int32_t order_of(uint32_t bits)
+int32_t nmi_key_of_bits(uint32_t bits, unsigned type)
 {
-    int32_t magnitude = (int32_t)(bits & 0x7FFFFFFFUL);
-    return magnitude > 0x7F800000L ? MISSING : bits >> 31 ? -magnitude : magnitude;
+    if (type == NMI_SAMPLE_INT16) return (int32_t)(bits ^ 0x8000U) - 0x8000L;
+    const int32_t magnitude = (int32_t)(bits & 0x7FFFFFFFUL);
+    if (magnitude > FLOAT_INFINITY) return NMI_NAN_KEY;
+    return bits >> 31 ? -magnitude : magnitude;
 }
 
-uint8_t nmi_code_of_float(const float *edges, unsigned edge_count, uint32_t sample_bits)
+int32_t nmi_key_at(const void *samples, size_t at, unsigned type)
 {
-    int32_t sample = order_of(sample_bits);
+    if (type == NMI_SAMPLE_INT16) return ((const int16_t *)samples)[at];
+    const nmi_float sample = {((const float *)samples)[at]};
+    return nmi_key_of_bits(sample.bits, type);
+}
+
+uint8_t nmi_code_of(const void *edges, unsigned edge_count, int32_t key, unsigned type)
+{
+    const bool whole_numbers = type == NMI_SAMPLE_INT16;
     unsigned code = 0;
-    for (; code < edge_count; code++) {
-        nmi_float edge = {edges[code]};
-        if (order_of(edge.bits) >= sample) return (uint8_t)(code + (sample == MISSING));
+
+    if (!edge_count) return 0;
+    if (key == (whole_numbers ? INT16_MIN : NMI_NAN_KEY)) {
+        const int32_t marker = whole_numbers ? INT16_MAX : NMI_NAN_KEY;
+        if (nmi_key_at(edges, edge_count - 1, type) == marker) return (uint8_t)edge_count;
+        if (!whole_numbers) return NMI_MAX_LEVELS;
     }
-    return (uint8_t)(sample == MISSING ? NMI_MAX_LEVELS : code);
-}
-
-uint8_t nmi_code_of_int16(const int16_t *edges, unsigned edge_count, int16_t sample)
-{
-    unsigned code = 0;
-    if (sample == INT16_MIN && edge_count && edges[edge_count - 1] == INT16_MAX) return (uint8_t)edge_count;
-    while (code < edge_count && edges[code] < sample) code++;
+    while (code < edge_count && nmi_key_at(edges, code, type) < key) code++;
     return (uint8_t)code;
 }
 
-static unsigned edge_count_of(const nmi_state *state, unsigned feature)
+static void quantise(const nmi_state *state, const void *edges, const void *samples, unsigned type, uint8_t *codes)
 {
-    unsigned levels = NMI_PART(uint8_t, state, NMI_LEVELS)[feature];
-    return levels - (levels != 0);
+    for (unsigned feature = 0; feature < state->features; feature++) {
+        const unsigned levels = NMI_LEVELS(state)[feature], edge_count = levels - (levels != 0);
+        codes[feature] = nmi_code_of(edges, edge_count, nmi_key_at(samples, feature, type), type);
+        edges = (const uint8_t *)edges + edge_count * nmi_sample_bytes(type);
+    }
+}
+
+nmi_status nmi_quantise(const nmi_state *state, const void *samples, uint8_t *codes)
+{
+    if (!state->samples || state->stage == NMI_CALIBRATING) return NMI_NOT_HELD;
+    quantise(state, NMI_PART(uint8_t, state, NMI_EDGES), samples, state->samples, codes);
+    return NMI_OK;
 }
 
 void nmi_quantise_float(const nmi_state *state, const float *edges, const float *samples, uint8_t *codes)
 {
-    for (unsigned feature = 0; feature < state->features; feature++) {
-        unsigned edge_count = edge_count_of(state, feature);
-        nmi_float sample = {samples[feature]};
-        codes[feature] = nmi_code_of_float(edges, edge_count, sample.bits);
-        edges += edge_count;
-    }
+    quantise(state, edges, samples, NMI_SAMPLE_FLOAT32, codes);
 }
 
 void nmi_quantise_int16(const nmi_state *state, const int16_t *edges, const int16_t *samples, uint8_t *codes)
 {
-    for (unsigned feature = 0; feature < state->features; feature++) {
-        unsigned edge_count = edge_count_of(state, feature);
-        codes[feature] = nmi_code_of_int16(edges, edge_count, samples[feature]);
-        edges += edge_count;
-    }
+    quantise(state, edges, samples, NMI_SAMPLE_INT16, codes);
 }

@@ -1,28 +1,33 @@
-/* Ranking in steps: selection names a table, the layout supplies it, and its information goes back to selection. */
-#include "nmi_internal.h"
+/* Ranking in steps: selection names a table, and the layout supplies it. */
+#include "nmi_layout.h"
+#include "nmi_selection.h"
 
 void nmi_rank_begin(nmi_state *state)
 {
-    if (state->replaying) return;
-    state->replaying = state->layout == NMI_LAYOUT_REPLAY;
+    if (state->stage == NMI_REPLAYING) return;
+    if (!(state->traits & NMI_ONE_PASS)) state->stage = NMI_REPLAYING;
     state->rankings++;
     nmi_select_restart(state);
 }
 
 nmi_status nmi_rank_step(nmi_state *state)
 {
+    /* Under replay, a feature left behind in one pass would cost another. */
+    const bool one_pass = state->traits & NMI_ONE_PASS, lazy = one_pass && state->traits & NMI_ONLY_FALLS;
     uint16_t feature, partner;
     nmi_counts counts;
+    nmi_logs logs;
 
-    if (state->layout == NMI_LAYOUT_REPLAY) nmi_rank_begin(state);
+    if (!one_pass) nmi_rank_begin(state);
     if (state->picked == state->k) return NMI_OK;
     if (state->pass_rows < state->rows) return NMI_REPLAY;
-    if (nmi_select_next(state, &feature, &partner)) {
-        if (nmi_copy_table(state, feature, partner, &counts))
-            nmi_select_fold(state, feature, nmi_information(state, &counts, feature, partner));
-        else
-            nmi_plan_pass(state, feature, partner);
-    }
+    if (!nmi_select_next(state, lazy, &feature, &partner)) return NMI_BUSY;
+
+    nmi_open_logs(state, &logs);
+    if (nmi_layout_table(state, feature, partner, &counts))
+        nmi_select_fold(state, &logs, &counts, feature, partner);
+    else
+        NMI_FUNCTION(nmi_code_of_job(state), plan)(state, feature, partner);
     return NMI_BUSY;
 }
 
@@ -37,9 +42,11 @@ nmi_status nmi_rank(nmi_state *state)
 
 nmi_status nmi_get_counts(nmi_state *state, uint16_t feature, uint16_t partner, nmi_counts *counts)
 {
-    const uint8_t *levels = NMI_PART(uint8_t, state, NMI_LEVELS);
-    if (feature >= state->features || feature == partner || (partner >= state->features && partner != NMI_CLASS))
+    const uint8_t *levels = NMI_LEVELS(state);
+    if (state->stage == NMI_CALIBRATING || feature >= state->features || !levels[feature]) return NMI_NOT_HELD;
+    if (partner == NMI_CLASS)
+        partner = state->features;
+    else if (partner >= state->features || partner == feature || !levels[partner] || !(state->traits & NMI_PAIRED))
         return NMI_NOT_HELD;
-    if (partner == NMI_CLASS) partner = state->features;
-    return levels[feature] && levels[partner] && nmi_copy_table(state, feature, partner, counts) ? NMI_OK : NMI_NOT_HELD;
+    return nmi_layout_table(state, feature, partner, counts) ? NMI_OK : NMI_NOT_HELD;
 }

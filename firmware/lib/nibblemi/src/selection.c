@@ -1,121 +1,114 @@
-/* Greedy selection. It asks for one term at a time, and knows nothing of where tables are kept.
- *
- * A further term can only lower a score under mRMR, MIQ and CMIM. So a feature that already trails the best needs no
- * more terms in this round, and the picks are still those of scoring everything. */
-#include "nmi_internal.h"
+#include "nmi_selection.h"
 
-/* For JMI this is the mean term instead. */
-static uint32_t redundancy_of(const nmi_state *state, const nmi_feature *feature, unsigned picks)
+#define CONSTANT_STANDING INT64_MIN
+#define CHANCE_HANDICAP ((int64_t)1 << 62) /* more than any two scores differ by */
+
+static bool varies(const nmi_state *state, unsigned index)
 {
-    return (uint32_t)nmi_divide(feature->sum, state->criterion == NMI_CMIM ? 1 : picks);
+    return NMI_STUCK(state)[index] == NMI_VARIES;
 }
 
-static int64_t score_of(const nmi_state *state, const nmi_feature *feature, unsigned picks)
+/* Constants and noise are redundant with nothing, so by score alone they would be picked early. */
+static int64_t standing_of(const nmi_state *state, unsigned index)
 {
-    if (!picks) return feature->relevance;
-    if (state->criterion == NMI_JMI) return (int64_t)feature->sum;
-
-    uint32_t redundancy = redundancy_of(state, feature, picks);
-    if (state->criterion != NMI_MIQ) return (int64_t)feature->relevance - redundancy;
-
-    uint32_t one = (uint32_t)1 << nmi_fraction_bits(state);
-    uint32_t divisor = redundancy + ((one > 5000 ? one : 5000) + 5000) / 10000;
-    /* Only a senseless uploaded table can make the divisor wrap to 0. */
-    return (int64_t)nmi_divide((uint64_t)feature->relevance * one, divisor + !divisor);
-}
-
-/* A constant is redundant with nothing, so by score alone it would be picked early. */
-static int64_t standing_of(const nmi_state *state, const nmi_feature *feature)
-{
-    return feature->stuck == NMI_VARIES ? score_of(state, feature, state->picked) : INT64_MIN;
+    const nmi_feature *feature = NMI_FEATURE(state, index);
+    if (!varies(state, index)) return CONSTANT_STANDING;
+    const int64_t score = nmi_score(state, feature, state->picked);
+    return feature->by_chance && state->chance_last ? score - CHANCE_HANDICAP : score;
 }
 
 uint16_t nmi_select_likeliest(const nmi_state *state)
 {
     unsigned best = NMI_NONE;
-    int64_t best_standing = INT64_MIN;
+    int64_t best_standing = CONSTANT_STANDING;
+    /* Downwards, so that a tie goes to the lowest index. */
     for (unsigned index = state->features; index--;) {
-        const nmi_feature *feature = NMI_FEATURE(state, index);
-        if (feature->taken) continue;
-        int64_t standing = standing_of(state, feature);
-        if (standing >= best_standing) best = index, best_standing = standing;
+        if (NMI_FEATURE(state, index)->taken) continue;
+        const int64_t standing = standing_of(state, index);
+        if (standing < best_standing) continue;
+        best = index;
+        best_standing = standing;
     }
     return (uint16_t)best;
 }
 
 void nmi_select_restart(nmi_state *state)
 {
-    const uint8_t *levels = NMI_PART(uint8_t, state, NMI_LEVELS);
-    for (unsigned index = 0; index < state->features; index++) {
-        nmi_feature *feature = NMI_FEATURE(state, index);
-        feature->sum = feature->relevance = feature->terms = 0;
-        feature->taken = !levels[index];
-    }
+    nmi_clear(NMI_FEATURE(state, 0), state->features * sizeof(nmi_feature));
+    for (unsigned index = 0; index < state->features; index++) NMI_FEATURE(state, index)->taken = !NMI_LEVELS(state)[index];
     state->picked = 0;
     state->cursor = NMI_NONE;
 }
 
-bool nmi_select_next(nmi_state *state, uint16_t *wanted, uint16_t *partner)
+/* Whether the feature needs another term in this round. If not, it becomes the best if it leads. */
+static bool needs_term(nmi_state *state, bool lazy, uint16_t index)
 {
-    uint16_t *picks = NMI_PART(uint16_t, state, NMI_PICKS);
-    unsigned round = state->picked, last_term = state->criterion == NMI_MIM ? 0 : round;
+    const nmi_feature *feature = NMI_FEATURE(state, index);
+    if (feature->taken) return false;
 
-    /* A new round. A lazy one starts with the likeliest winner, at cursor 0, so that most others trail at once. */
-    if (state->cursor > state->features) {
-        state->best = NMI_NONE;
-        state->best_score = INT64_MIN;
-        state->cursor = !state->lazy;
-        if (state->lazy) state->lead = nmi_select_likeliest(state);
-    }
-    for (; state->cursor <= state->features; state->cursor++) {
-        uint16_t index = state->cursor ? (uint16_t)(state->cursor - 1) : state->lead;
-        const nmi_feature *feature = NMI_FEATURE(state, index);
-        if (feature->taken) continue;
+    const unsigned round = state->picked, last_term = state->traits & NMI_PAIRED ? round : 0;
+    const int64_t standing = standing_of(state, index);
+    const bool wins_tie = standing == state->best_standing && index < state->best;
+    bool leads = standing > state->best_standing || wins_tie;
+    if (round < state->keep_count) leads = index == NMI_PART(uint16_t, state, NMI_PICKS)[round];
 
-        int64_t standing = standing_of(state, feature);
-        bool leads = round < state->keep_count ? index == picks[round]
-                                               : standing >= state->best_score + (index >= state->best);
-        if (feature->stuck == NMI_VARIES && feature->terms <= last_term && (leads || !state->lazy || !feature->terms)) {
-            *wanted = index;
-            *partner = feature->terms ? picks[feature->terms - 1] : state->features;
-            return true;
-        }
-        if (leads) state->best = index, state->best_score = standing;
+    const bool could_win = leads || !lazy || !feature->terms;
+    if (could_win && feature->terms <= last_term && varies(state, index)) return true;
+    if (leads) {
+        state->best = index;
+        state->best_standing = standing;
     }
-    picks[state->picked++] = state->best;
-    NMI_FEATURE(state, state->best)->taken = true;
     return false;
 }
 
-void nmi_select_fold(nmi_state *state, uint16_t index, uint32_t term)
+bool nmi_select_next(nmi_state *state, bool lazy, uint16_t *feature, uint16_t *partner)
+{
+    uint16_t *picks = NMI_PART(uint16_t, state, NMI_PICKS);
+
+    if (state->cursor == NMI_NONE) {
+        state->cursor = 0;
+        state->best = NMI_NONE;
+        state->best_standing = CONSTANT_STANDING;
+        /* With the likeliest winner scored first, most others trail at once. */
+        state->lead = lazy ? nmi_select_likeliest(state) : NMI_NONE;
+    }
+    while (state->cursor < state->features) {
+        const uint16_t index = state->lead != NMI_NONE ? state->lead : state->cursor;
+        if (needs_term(state, lazy, index)) {
+            const unsigned terms = NMI_FEATURE(state, index)->terms;
+            *feature = index;
+            *partner = terms ? picks[terms - 1] : state->features;
+            return true;
+        }
+        if (state->lead == NMI_NONE) state->cursor++;
+        state->lead = NMI_NONE;
+    }
+    picks[state->picked++] = state->best;
+    NMI_FEATURE(state, state->best)->taken = true;
+    state->cursor = NMI_NONE;
+    return false;
+}
+
+void nmi_select_fold(nmi_state *state, const nmi_logs *logs, const nmi_counts *counts, uint16_t index, uint16_t partner)
 {
     nmi_feature *feature = NMI_FEATURE(state, index);
-    if (!feature->terms++)
-        feature->relevance = term;
-    else if (state->criterion != NMI_CMIM)
-        feature->sum += term;
-    else if (term + feature->sum < feature->relevance)
-        feature->sum = feature->relevance - term;
+    if (feature->terms++) {
+        nmi_fold_term(state, feature, nmi_pair_term(state, logs, counts, partner < index));
+    } else {
+        feature->relevance = nmi_information(logs, counts, NMI_H(NMI_A) | NMI_H(NMI_B), NMI_H(NMI_A | NMI_B));
+        feature->by_chance = nmi_is_chance(state, counts, feature->relevance);
+    }
 }
 
 nmi_status nmi_get_pick(const nmi_state *state, uint16_t position, nmi_pick *pick)
 {
-    const uint16_t *picks = NMI_PART(uint16_t, state, NMI_PICKS);
     if (position >= state->picked) return NMI_NOT_HELD;
+    pick->index = NMI_PART(uint16_t, state, NMI_PICKS)[position];
 
-    const nmi_feature *feature = NMI_FEATURE(state, picks[position]);
-    uint32_t redundancy = 0;
-    if (feature->terms > 1) {
-        redundancy = redundancy_of(state, feature, position);
-        if (state->criterion == NMI_JMI) { /* I(X;Y|W) = I(XW;Y) - I(W;Y) */
-            uint64_t earlier = 0;
-            for (unsigned at = position; at--;) earlier += NMI_FEATURE(state, picks[at])->relevance;
-            redundancy = feature->relevance + (uint32_t)nmi_divide(earlier, position) - redundancy;
-        }
-    }
-    pick->index = picks[position];
-    pick->score = score_of(state, feature, position);
+    const nmi_feature *feature = NMI_FEATURE(state, pick->index);
+    pick->score = nmi_score(state, feature, position);
     pick->relevance = feature->relevance;
-    pick->redundancy = (int32_t)redundancy;
+    pick->redundancy = feature->terms > 1 ? (int32_t)nmi_redundancy(state, feature, position) : 0;
+    pick->by_chance = feature->by_chance || !feature->terms;
     return NMI_OK;
 }

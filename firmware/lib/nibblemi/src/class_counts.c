@@ -1,0 +1,76 @@
+#include "nmi_class_counts.h"
+
+#include "nmi_counting.h"
+
+void nmi_size_class_counts(nmi_state *job, const nmi_sums *sums)
+{
+    job->offset[NMI_CLASS_CELLS] = nmi_packed_bytes(1 + sums->sum - sums->used, 16U * job->classes);
+    job->offset[NMI_EXPONENTS] = job->classes;
+    nmi_need(job, NMI_COPY, 2 * sums->most * job->classes);
+}
+
+void nmi_count_class_row(nmi_state *state, const uint8_t *codes, uint8_t label)
+{
+    const uint8_t *levels = NMI_LEVELS(state), *const end = levels + state->features;
+    const size_t classes = state->classes;
+    uint16_t *cells = NMI_PART(uint16_t, state, NMI_CLASS_CELLS) + label;
+    uint8_t *exponent = NMI_PART(uint8_t, state, NMI_EXPONENTS) + label;
+
+    if (*cells == UINT16_MAX && *exponent < NMI_LAST_EXPONENT) {
+        for (size_t at = 0; at < NMI_PART_BYTES(state, NMI_CLASS_CELLS) / 2; at += classes) cells[at] /= 2;
+        ++*exponent;
+    }
+    const uint32_t class_rows = NMI_PART(uint32_t, state, NMI_TOTALS)[label];
+    if (*exponent && nmi_rounds_away(nmi_draw(nmi_phase(state), class_rows), *exponent, 1)) return;
+
+    ++*cells;
+    /* `cells` stays one level before each feature's, where its level 0 would be. */
+    do {
+        const size_t code = *codes++, level_count = *levels++;
+        if (!level_count) continue;
+        if (code) cells[code * classes]++;
+        cells += (level_count - 1) * classes;
+    } while (levels != end);
+}
+
+void nmi_find_class_counts(nmi_class_column *column, const nmi_state *state, unsigned feature)
+{
+    const uint8_t *levels = NMI_LEVELS(state);
+    size_t levels_before = 1;
+    for (unsigned before = 0; before < feature; before++)
+        if (levels[before]) levels_before += levels[before] - 1U;
+    column->levels = levels[feature];
+    column->classes = state->classes;
+    column->table = NMI_PART(uint16_t, state, NMI_CLASS_CELLS) + levels_before * column->classes;
+}
+
+void nmi_read_class_column(nmi_class_column *column, const nmi_state *state, unsigned label)
+{
+    uint32_t above_0 = 0;
+    column->label = label;
+    column->total = NMI_PART(uint16_t, state, NMI_CLASS_CELLS)[label];
+    for (size_t level = 1; level < column->levels; level++) above_0 += nmi_class_count(column, level);
+    column->at_level_0 = column->total > above_0 ? column->total - above_0 : 0;
+}
+
+/* The copy has the highest of the classes' exponents. */
+void nmi_copy_class_counts(nmi_state *state, unsigned feature, nmi_counts *counts)
+{
+    const uint8_t *exponents = NMI_PART(uint8_t, state, NMI_EXPONENTS);
+    uint16_t *cells = NMI_PART(uint16_t, state, NMI_COPY);
+    nmi_class_column column;
+
+    nmi_find_class_counts(&column, state, feature);
+    for (unsigned label = 0; label < column.classes; label++)
+        if (exponents[label] > counts->exponent) counts->exponent = exponents[label];
+    for (unsigned label = 0; label < column.classes; label++) {
+        const unsigned shift = (unsigned)counts->exponent - exponents[label];
+        const uint32_t half = (uint32_t)1 << shift >> 1;
+        nmi_read_class_column(&column, state, label);
+        for (size_t level = 0; level < column.levels; level++)
+            cells[level * column.classes + label] = (uint16_t)((nmi_class_count(&column, level) + half) >> shift);
+    }
+    counts->levels[0] = (uint16_t)column.levels;
+    counts->levels[1] = state->classes;
+    counts->levels[2] = 1;
+}

@@ -1,0 +1,159 @@
+/* The compact layout keeps every table in reduced form, exact margins, and a block of rows as bit planes.
+ *
+ * Each column is the partner of all the features before it. The class's tables have their own cells and width. */
+#include "nmi_layout.h"
+#include "nmi_planes.h"
+#include "nmi_reduced.h"
+
+#define EXPONENT_BITS 5
+
+static bool size_job(nmi_state *job, const nmi_config *config, const nmi_sums *sums)
+{
+    const uint32_t stored_classes = job->classes - 1U;
+    uint32_t *size = job->offset;
+    nmi_sums stored;
+
+    if (job->depth > 1 || job->overflow != NMI_RESCALE) return false;
+    nmi_sum_levels(config->levels, job->features, 1, &stored);
+    job->row_planes = sums->bits + nmi_code_bits(job->classes);
+    size[NMI_COLUMNS] += job->features + 1U;
+    size[NMI_TOTALS] += 4 * (stored.sum + stored_classes);
+    size[NMI_PLANES] = job->row_planes << (nmi_reduced_block_bits(job) - 3);
+    size[NMI_COPY] = nmi_padded_bytes(sums->most, job->classes, 1);
+    size[NMI_CLASS_CELLS] = nmi_packed_bytes(stored.sum, stored_classes * job->relevance_bits);
+    size[NMI_EXPONENTS] = nmi_packed_bytes(job->features + nmi_pair_tables(job), EXPONENT_BITS);
+    if (job->traits & NMI_PAIRED) {
+        nmi_need(job, NMI_COPY, nmi_padded_bytes(sums->most, sums->second, 1));
+        size[NMI_PAIR_CELLS] = nmi_packed_bytes(stored.products, job->bits);
+    }
+    return true;
+}
+
+/* A table, and where its two columns' planes are. */
+typedef struct {
+    nmi_reduced reduced;
+    nmi_side planes[3];
+    unsigned columns[2];
+    nmi_table exponents; /* its `first` is this table's */
+    uint8_t exponent;
+} cursor;
+
+/* Points one side at a column. That is the first, or the one after its last. */
+static void move_side(nmi_state *state, cursor *at, unsigned which, unsigned column)
+{
+    nmi_reduced_side *side = &at->reduced.sides[which];
+    const unsigned levels = NMI_LEVELS(state)[column];
+
+    side->margins = column ? side->margins + side->stored : NMI_PART(uint32_t, state, NMI_TOTALS) + state->classes;
+    side->stored = levels - (levels != 0);
+    side->commonest = NMI_COMMONEST(state)[column];
+    at->planes[which].first = column ? at->planes[which].first + at->planes[which].bits : 0;
+    at->planes[which].bits = nmi_code_bits(levels);
+    at->columns[which] = column;
+}
+
+/* Goes to the table of the first feature against column `partner`. */
+static void open_run(nmi_state *state, unsigned partner, cursor *at)
+{
+    const nmi_reduced_side *side = &at->reduced.sides[1];
+    nmi_table *table = &at->reduced.table;
+    uint32_t cells_before = 0, stored_before = 0;
+
+    move_side(state, at, 0, 0);
+    move_side(state, at, 1, 0);
+    for (unsigned column = 1; column <= partner; column++) {
+        cells_before += stored_before * side->stored;
+        stored_before += side->stored;
+        move_side(state, at, 1, column);
+    }
+    nmi_open_table(&at->exponents, NMI_PART(uint16_t, state, NMI_EXPONENTS), EXPONENT_BITS);
+    if (partner == state->features) {
+        nmi_open_table(table, NMI_PART(uint16_t, state, NMI_CLASS_CELLS), state->relevance_bits);
+    } else {
+        nmi_open_table(table, NMI_PART(uint16_t, state, NMI_PAIR_CELLS), state->bits);
+        table->first = cells_before;
+        at->exponents.first = state->features + (uint32_t)partner * (partner - 1) / 2;
+    }
+    table->exponent = &at->exponent;
+    at->reduced.full = NMI_PART(uint16_t, state, NMI_COPY);
+    at->reduced.stride = (size_t)1 << at->planes[1].bits;
+    at->planes[2].bits = 0;
+}
+
+static void load_table(cursor *at)
+{
+    at->reduced.table.cells = (size_t)at->reduced.sides[0].stored * at->reduced.sides[1].stored;
+    at->exponent = (uint8_t)nmi_get_counter(&at->exponents, at->columns[0]);
+}
+
+static void next_table(nmi_state *state, cursor *at)
+{
+    at->reduced.table.first += (uint32_t)at->reduced.sides[0].stored * at->reduced.sides[1].stored;
+    move_side(state, at, 0, at->columns[0] + 1);
+}
+
+/* Counts the full block into the run of `partner`, and lowers `least_exponent` to the least there. */
+static void count_run(nmi_state *state, unsigned partner, uint32_t draw, uint8_t *least_exponent)
+{
+    const unsigned block_bits = nmi_reduced_block_bits(state);
+    nmi_counts counts;
+    cursor at;
+
+    for (open_run(state, partner, &at); at.columns[0] < partner; next_table(state, &at)) {
+        load_table(&at);
+        if (!at.reduced.table.cells) continue;
+        if (!nmi_reduced_skips(&at.reduced, draw, block_bits)) {
+            nmi_count_planes(state, (uint32_t)1 << block_bits, at.planes, &counts);
+            nmi_reduced_add(&at.reduced, draw, block_bits, nmi_phase(state));
+            nmi_set_counter(&at.exponents, at.columns[0], at.exponent);
+        }
+        if (at.exponent < *least_exponent) *least_exponent = at.exponent;
+    }
+}
+
+static void count_block(nmi_state *state, unsigned block_bits)
+{
+    const uint32_t draw = nmi_draw(nmi_phase(state), state->pass_rows >> block_bits);
+    uint8_t *least_exponent = state->least_exponent;
+
+    count_run(state, state->features, draw, &least_exponent[0]);
+    if (state->traits & NMI_PAIRED && !nmi_rounds_away(draw, least_exponent[1], 1U << block_bits)) {
+        least_exponent[1] = NMI_LAST_EXPONENT;
+        for (unsigned partner = 1; partner < state->features; partner++)
+            count_run(state, partner, draw, &least_exponent[1]);
+    }
+    nmi_clear(NMI_PART(uint8_t, state, NMI_PLANES), NMI_PART_BYTES(state, NMI_PLANES));
+}
+
+static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
+{
+    const unsigned block_bits = nmi_reduced_block_bits(state), last_slot = (1U << block_bits) - 1;
+    const unsigned slot = state->pass_rows & last_slot;
+    uint32_t *margins = NMI_PART(uint32_t, state, NMI_TOTALS) + state->classes;
+
+    for (uint32_t column = 0; column <= state->features; column++) {
+        const unsigned levels = NMI_LEVELS(state)[column], commonest = NMI_COMMONEST(state)[column];
+        const unsigned code = column < state->features ? codes[column] : label;
+        if (!levels) continue;
+        if (code != commonest) margins[code - (code > commonest)]++;
+        margins += levels - 1;
+    }
+    nmi_store_row(state, slot, false, codes, label);
+    if (slot == last_slot) count_block(state, block_bits);
+}
+
+static bool copy_table(nmi_state *state, unsigned feature, unsigned partner, nmi_counts *counts)
+{
+    const unsigned low = feature < partner ? feature : partner, high = feature < partner ? partner : feature;
+    const uint32_t unfinished = state->rows & ((1U << nmi_reduced_block_bits(state)) - 1);
+    cursor at;
+
+    open_run(state, high, &at);
+    while (at.columns[0] < low) next_table(state, &at);
+    load_table(&at);
+    nmi_count_planes(state, unfinished, at.planes, counts);
+    counts->exponent = nmi_reduced_restore(&at.reduced, state->rows, unfinished);
+    return true;
+}
+
+const nmi_layout_code nmi_compact_code NMI_FLASH = {size_job, take_row, copy_table, NULL};

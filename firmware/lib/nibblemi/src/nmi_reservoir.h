@@ -1,0 +1,13 @@
+/* An even sample of the rows, as bit planes, from which pair tables are counted exactly when they are needed. */
+#ifndef NMI_RESERVOIR_H
+#define NMI_RESERVOIR_H
+
+#include "nmi_layout.h"
+
+/* `labels` is the classes if each row keeps its label, else 1. False if the config's reservoir is invalid. */
+bool nmi_size_reservoir(nmi_state *job, const nmi_config *config, const nmi_sums *sums, uint8_t labels);
+void nmi_offer_row(nmi_state *state, const uint8_t *codes, uint8_t label);
+/* Of two features in column order, with a third dimension of `depth`: 1, or the classes. */
+void nmi_count_reservoir(nmi_state *state, const unsigned features[2], uint8_t depth, nmi_counts *counts);
+
+#endif

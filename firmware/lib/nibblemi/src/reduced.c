@@ -1,0 +1,61 @@
+#include "nmi_reduced.h"
+
+static size_t level_of(const nmi_reduced_side *side, size_t stored)
+{
+    return stored + (stored >= side->commonest);
+}
+
+void nmi_reduced_add(const nmi_reduced *reduced, uint32_t draw, unsigned block_bits, uint32_t phase)
+{
+    const nmi_reduced_side *a = &reduced->sides[0], *b = &reduced->sides[1];
+    const unsigned exponent = *reduced->table.exponent;
+    const unsigned own_bits = exponent < block_bits ? exponent : block_bits;
+    const uint32_t dither = nmi_dither(draw, exponent);
+    /* The amounts are fewer than the counts, and take their place. */
+    uint16_t *amount = reduced->full;
+    uint32_t cell_draw = 0;
+
+    for (size_t i = 0; i < a->stored; i++)
+        for (size_t j = 0; j < b->stored; j++) {
+            /* Each cell has low bits of its own in the dither, or their errors would add up in the cells left out. */
+            uint32_t own_dither = dither ^ nmi_dither(cell_draw, own_bits);
+            uint32_t count = reduced->full[level_of(a, i) * reduced->stride + level_of(b, j)];
+            *amount++ = (uint16_t)((count + own_dither) >> exponent);
+            cell_draw += NMI_GOLDEN;
+        }
+    nmi_add_rescaling(&reduced->table, reduced->full, phase);
+}
+
+/* Sets the commonest of `side`'s cells, which lie `step` apart, so that they add up to `total` if they can. */
+static void fill(uint16_t *cells, size_t step, const nmi_reduced_side *side, uint32_t total)
+{
+    uint32_t sum = 0;
+    for (size_t stored = 0; stored < side->stored; stored++) sum += cells[level_of(side, stored) * step];
+    cells[side->commonest * step] = (uint16_t)(total > sum ? total - sum : 0);
+}
+
+uint8_t nmi_reduced_restore(const nmi_reduced *reduced, uint32_t rows, uint32_t unfinished)
+{
+    const nmi_reduced_side *a = &reduced->sides[0], *b = &reduced->sides[1];
+    const unsigned exponent = *reduced->table.exponent;
+    const uint32_t most = (rows - unfinished) >> exponent;
+    const uint8_t shift = nmi_shift_to_fit(rows, 16);
+    uint32_t rows_left = rows;
+    size_t cell = 0;
+
+    for (size_t i = 0; i < a->stored; i++) {
+        uint16_t *row = reduced->full + level_of(a, i) * reduced->stride;
+        for (size_t j = 0; j < b->stored; j++) {
+            uint32_t counter = nmi_get_counter(&reduced->table, cell++);
+            uint16_t *count = row + level_of(b, j);
+            *count = (uint16_t)((((counter < most ? counter : most) << exponent) + *count) >> shift);
+        }
+        fill(row, 1, b, a->margins[i] >> shift);
+    }
+    for (size_t j = 0; j < b->stored; j++) {
+        fill(reduced->full + level_of(b, j), reduced->stride, a, b->margins[j] >> shift);
+        rows_left -= b->margins[j];
+    }
+    fill(reduced->full + b->commonest, reduced->stride, a, rows_left >> shift);
+    return shift;
+}
