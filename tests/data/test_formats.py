@@ -116,7 +116,7 @@ def test_a_sparse_matrix_is_never_made_dense(tmp_path):
         ("a.arff", ARFF + "{9 1}\n", "names attribute '9'"),
         ("a.svm", "1 3:x\n", "not valid LIBSVM"),
         ("a.svm", "1 2000000000:1\n", "limit is 10,000,000"),
-        ("a.json", "{}", ".json files are not read"),
+        ("a.h5", "{}", ".h5 files are not read"),
     ],
 )
 def test_damaged_files(write, name, content, message):

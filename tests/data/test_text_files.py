@@ -158,12 +158,17 @@ def test_compressed(write, suffix, pack):
         nibblemi.read(write(packed[:-20], f"cut.csv.{suffix}"))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_the_usual_encodings_need_no_flag(write, encoding):
+    assert nibblemi.read(write(table().replace("rest", "arrêt").encode(encoding))).y[0] == "arrêt"
+
+
+@pytest.mark.parametrize("encoding", ["cp850", "utf-16-le"])
 def test_other_encodings_must_be_named(write, encoding):
-    path = write(table().replace("rest", "arrêt").encode(encoding))
+    path = write(table().replace("rest", "Prüfung").encode(encoding))
     with pytest.raises(DataError, match=r"not UTF-8.*--encoding"):
         nibblemi.read(path)
-    assert nibblemi.read(path, encoding=encoding).y[0] == "arrêt"
+    assert nibblemi.read(path, encoding=encoding).y[0] == "Prüfung"
 
 
 @pytest.mark.parametrize("cell", ["", "?", "NA", "n/a", "NaN", "null", "None", "-", "#DIV/0!", "ovf", " ? "])
@@ -264,5 +269,5 @@ def test_any_text_gives_a_table_or_a_clear_error(tmp_path_factory, text, at):
 
 
 def test_a_file_of_missing_cells(write):
-    with pytest.raises(DataError, match="all of its cells are missing"):
+    with pytest.raises(DataError, match="no rows of data"):
         nibblemi.read(write("?\n?\n"), header=False)

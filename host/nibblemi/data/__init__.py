@@ -1,7 +1,12 @@
-"""One reader for every command and for scripts: files in, a Dataset out."""
+"""One reader for every command and for scripts: files in, a Dataset out.
 
-from .dataset import Dataset, Windowing
+`sources` finds the files, `formats` turns their bytes into batches of cells, `loading` gathers those into a table, and
+the rules of `infer` turn its cells into features, labels and groups."""
+
+from .dataset import Dataset
+from .decisions import Decision
 from .reading import read
-from .windows import window_c, window_features
+from .windowed import window_features
+from .windows import Windowing, window_c
 
-__all__ = ["Dataset", "Windowing", "read", "window_c", "window_features"]
+__all__ = ["Dataset", "Decision", "Windowing", "read", "window_c", "window_features"]

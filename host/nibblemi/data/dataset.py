@@ -6,19 +6,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..support.text import positional_names
-
-
-@dataclass(frozen=True)
-class Windowing:
-    """How raw samples became features."""
-
-    channels: tuple[str, ...]
-    """The raw columns, in the order of one sample."""
-    length: int | None
-    """Samples in a window; None if each take or file is one."""
-    step: int | None
-    features: dict[str, tuple[int, str]]
-    """For each feature's name, its position in `channels` and its statistic."""
+from .decisions import Decision
+from .windows import Windowing
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +19,9 @@ class Dataset:
     y: Any
     """An array of labels; None if `require_label` was false and the data has none."""
     target: str
-    """The label column, `@file` or `@folder`."""
-    groups: NDArray[Any] | None = None
+    """The label column, `@file`, `@folder`, `@labels` for a file of labels, or a part of the pattern, as `@label`."""
+    groups: Any = None
+    """An array with a group for each row, or None."""
     window: Windowing | None = None
     left_out: dict[str, str] = field(default_factory=dict)
     """The columns that are no features, each with what it was taken for."""
@@ -39,6 +29,12 @@ class Dataset:
     """The source, for headings."""
     runs: dict[str | None, NDArray[Any]] = field(default_factory=dict)
     """Before windowing, the rows at which a run starts: for `@file`, `@take`, and None for windows of fixed length."""
+    files: dict[str, int] = field(default_factory=dict)
+    """How many rows each file gave, before windowing."""
+    decisions: tuple[Decision, ...] = ()
+    """All that the reader decided, each with the flag that overrules it."""
+    grouped_by: str | None = None
+    """Like `target`, for the groups."""
 
     @property
     def names(self) -> list[str]:

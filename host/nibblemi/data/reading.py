@@ -1,85 +1,151 @@
 """`read`: from files to features, labels and groups."""
 
 import os
+import re
 from collections.abc import Iterable
+from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..errors import DataError, OptionError, notice
-from ..quantiser.columns import find_columns
-from ..support import progress
-from ..support.text import listed, positional_names
-from .cells import Cells, Values
+from ..support.checks import require_choice, require_count
+from .batched import MOST_VALUES_HELD, Batched
+from .column import Store
 from .dataset import Dataset
-from .formats import read_libsvm
-from .identifiers import ROW_NUMBER, TIMESTAMP, as_durations, as_seconds, what_numbers_identify, what_text_identifies
-from .joined import Joined
-from .labels import (
-    BY_PATH,
-    choose_target,
-    find_source,
-    groups_by_path,
-    labels_by_path,
-    take_column,
-    whole_if_possible,
-)
-from .sources import File, Source, blaming, find_files
+from .decisions import Log
+from .dialect import Dialect
+from .files import File, Limits, with_filename
+from .formats import Formats
+from .formats.libsvm import read_libsvm
+from .infer.draft import Draft, Request
+from .infer.labels import is_by_path, labels_by_path
+from .infer.rules import RULES
+from .infer.types import whole_if_possible
+from .loading import apply_label_lists, load
+from .pattern import Pattern
+from .recording import Recording, spelt_out
+from .sources import WORKBOOKS, Finder, Source, as_names
 from .spelling import LABEL_NAMES
-from .table import Dialect, RawTable
-from .windows import WindowSpec, changes, windowed
+from .table import Table
+from .windowed import windowed
+from .windows import WindowSpec
 
-DENSE_CELLS = 20_000_000
-"""LIBSVM data with more cells than this stays sparse."""
+in_batches: ContextVar[bool] = ContextVar("in_batches", default=False)
+"""Set by a command that needs only codes. Large data then gives a `Batched` as X, and categoricals as y and groups."""
 
 
 def read(
     source: Source | Iterable[Source],
     target: str | int | None = None,
     *,
+    labels: Source | Iterable[Source] | None = None,
+    pattern: str | None = None,
     groups: str | int | None = None,
     window: str | int | None = None,
+    features: str | Iterable[str] | None = None,
+    channels: int | None = None,
     include: str | Iterable[str] = (),
-    encoding: str = "utf-8",
+    missing: str | float | Iterable[str | float] = (),
+    letter_case: Literal["merge", "keep"] | None = None,
+    encoding: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
     require_label: bool = True,
 ) -> Dataset:
-    """Read a file, several, a folder, `-` (standard input) or an example.
+    """Read a file, several, a folder, a zip archive, `-` (standard input) or an example.
 
-    `target` and `groups` each take a column's name, its position from 1, `@file` or `@folder`. The label is by
-    default the column called label, class or target; else, with several files, each file's name; else the last
-    column. `window` is `N`, `"N:STEP"`, `"@take"` or `"@file"`. `include` puts back columns that were taken for
-    IDs or timestamps. Whatever is skipped or dropped is told in a NibblemiWarning.
+    Whatever is skipped, dropped or merged is told in a NibblemiWarning, and `Dataset.decisions` lists every guess.
+    Where two readings are plausible, a DataError names the keyword that settles it.
+
+    Args:
+        target: The label: a column's name, its position from 1, `@file` or `@folder`. By default it is the column
+            called label, class or target; else, with several files, each file's name; else the last column.
+        labels: A file with a label for each row, or a table of `label,start,end` or of `file,label`.
+        pattern: Only files whose path matches are read, as in `{group}/{label}{take:d}.csv`.
+        groups: What folds hold out whole, given like `target`.
+        window: `N`, `"N:STEP"`, `"@take"`, `"@file"` or `"@row"`: features are then statistics of windows.
+        features: Families of window statistics, such as `"basic,spectrum"`, or `"all"`.
+        channels: How many channels are interleaved in a row that holds a whole window.
+        include: Columns to put back that were taken for IDs or timestamps.
+        missing: Values that stand for a gap, such as -200; `"none"` if values that look so are real.
+        letter_case: Whether words that differ only in letter case are merged or kept apart.
+        encoding: Of text that is not UTF-8, UTF-16 or cp1252.
+        separator: Between cells: a character, `"tab"` or `"space"`.
+        decimal: The decimal mark, `"."` or `","`.
+        header: Whether the table starts with the names of its columns.
+        sheet: Of a workbook; by default the largest.
+        require_label: If false, the last column and the files' names are never taken for labels, and `y` may be None.
 
     >>> read("example:digits").X.shape
     (1797, 64)
     """
-    spec = None if window is None else WindowSpec.parse(window)
-    files = find_files(source)
-    usual_labels = [*LABEL_NAMES, -1 if len(files) == 1 else None]
-    dialect = Dialect(encoding, separator, decimal, header, sheet, [[target] if target else usual_labels, [groups]])
-    loaded = []
-    with progress.task("Reading", len(files) if len(files) > 1 else None) as advance:
-        for file in files:
-            loaded.append(file.load(dialect))
-            advance(1)
-    tables = [part for part in loaded if isinstance(part, RawTable)]
-    if len(tables) == len(files):
-        table = Joined(files, tables)
-        del loaded, tables
-        included = [include] if isinstance(include, str) else list(include)
-        data = _from_table(table, target, groups, spec, included, require_label)
-    elif tables or spec or {target, groups} - {None, "label", *BY_PATH} or groups == "label":
-        raise OptionError("LIBSVM files go with no other format and no window, and have no columns to name.")
+    spec = _window_spec(window, features, channels)
+    if letter_case is not None:
+        require_choice("letter_case", letter_case, ("merge", "keep"))
+    log, limits = Log(), Limits(batched=in_batches.get() or spec is not None)
+    label_names = as_names(labels) if labels else []
+    finder = Finder(log, None if pattern is None else Pattern(pattern), label_names)
+    files = finder.find(as_names(source))
+    apply_label_lists(finder.label_lists, files, limits, log)
+    if sum([target is not None, bool(label_names), "label" in files[0].parts]) > 1:
+        raise OptionError("Give the label in one way: with target, with labels, or with {label} in the pattern.")
+    if sheet is not None and not any(file.suffix in WORKBOOKS for file in files):
+        raise OptionError("sheet applies to a workbook, and the data has none.")
+    target = "@label" if "label" in files[0].parts else target
+    groups = "@group" if groups is None and "group" in files[0].parts else groups
+
+    gaps = _gaps(missing)
+    usual_labels = [*LABEL_NAMES, -1 if len(files) == 1 and not label_names else None]
+    verbatim = [usual_labels if target is None else [target], [groups]]
+    dialect = Dialect(encoding, separator, decimal, header, sheet, [gap for gap in gaps if gap != "none"], verbatim)
+    formats = Formats(files, dialect, log, limits)
+    # What comes out of an archive is never written to disk.
+    may_spill = (in_batches.get() or spec is not None) and not any(file.packed for file in files)
+    if (table := load(formats, Store(may_spill))) is None:
+        if spec or channels or label_names or gaps or include:
+            raise OptionError("LIBSVM files take no window, labels, missing or include.")
+        data = _from_libsvm(formats, target, groups)
     else:
-        data = _from_libsvm(files, [part for part in loaded if isinstance(part, bytes)], target, groups)
-    return replace(data, name=_title(files))
+        request = Request(
+            target=target,
+            groups=groups,
+            include=[include] if isinstance(include, str) else list(include),
+            label_tables=[_label_table(name, encoding, log, limits) for name in label_names],
+            letter_case=letter_case,
+            require_label=require_label,
+            doubt_markers="none" not in gaps,
+        )
+        data = _from_table(Draft(table, request), spec, channels, per_row=str(window).lower() == "@row")
+    decisions = tuple(log.decisions())
+    for decision in decisions:
+        if decision.notice:
+            notice(str(decision))
+    return replace(data, name=_title(files), decisions=decisions)
+
+
+def _window_spec(window: str | int | None, features: Any, channels: int | None) -> WindowSpec | None:
+    if channels is not None:
+        require_count("channels", channels)
+    if window is None:
+        if features is not None:
+            raise OptionError("features are statistics of windows: also give a window.")
+        return None
+    if str(window).lower() != "@row":
+        return WindowSpec.parse(window, features)
+    if channels is None:
+        raise OptionError("window @row needs channels: how many are interleaved in a row, such as --channels 3.")
+    return WindowSpec.parse("@take", features)
+
+
+def _gaps(missing: str | float | Iterable[str | float]) -> list[str]:
+    """Text may list several, as in `-200,ERR`; but -9,9 is one number."""
+    given = [missing] if isinstance(missing, str) or not isinstance(missing, Iterable) else missing
+    return [part.strip() for one in given for part in re.split(r"(?<!\d),|,(?!\d\d?$)", str(one))]
 
 
 def _title(files: list[File]) -> str:
@@ -88,103 +154,65 @@ def _title(files: list[File]) -> str:
     return os.path.basename(os.path.commonpath([os.path.abspath(file.name) for file in files]))
 
 
-def _from_table(
-    table: Joined, target: Any, groups: Any, spec: WindowSpec | None, include: list[str], require_label: bool
-) -> Dataset:
-    first_column = next(iter(table.columns))
-    groups = None if groups is None else find_source(table, "groups", groups)
-    unlabelled = not require_label and target is None and not {n.lower() for n in table.columns} & {*LABEL_NAMES}
-    target = "" if unlabelled else choose_target(table, target, groups)
-    if target == groups and target not in BY_PATH:
-        raise OptionError(f"{target!r} cannot be both the label and the groups.")
-    y = None if unlabelled else whole_if_possible(_labels(table, target))
-    held = None if groups is None else whole_if_possible(_groups(table, groups))
-    X, left_out = _features(table, first_column, include)
-    if X.columns.empty:
-        raise DataError(
-            f"There are no features: apart from the label, {target!r}, no column is left. "
-            + ("Put one back with --include." if left_out else "If the file has more, give --separator.")
-        )
-    data = Dataset(X, y, target, held, left_out=left_out)
-    # Fixed windows need consecutive samples, so any skipped row ends one. A take survives a garbled line.
-    within_file = {"@file": None, "@take": table.takes, None: table.rows - np.arange(len(X))}
-    breaks = {whole: changes(len(X), table.file, within) for whole, within in within_file.items()}
+def _label_table(name: str, encoding: str | None, log: Log, limits: Limits) -> Table:
+    """Whether it has a header is told by the number of its rows, so that is not worth a notice."""
+    own = Log()
+    table = load(
+        Formats([File(name, name)], Dialect(encoding, verbatim=[[*LABEL_NAMES, -1]]), own, limits), Store(False)
+    )
+    if table is None:
+        raise DataError(f"Cannot read {name}: it is LIBSVM, and no list of labels.")
+    log.entries.extend(replace(entry, notice=entry.notice and entry.rule != "header") for entry in own.entries)
+    table.log = log
+    return table
+
+
+def _from_table(draft: Draft, spec: WindowSpec | None, channels: int | None, per_row: bool) -> Dataset:
+    for rule in RULES:
+        rule(draft)
+    table = draft.table
+    recording = Recording(list(table.columns.values()), draft.y, draft.groups, table.runs())
+    if channels is not None:
+        recording = recording.unfolded(channels)
     if spec is None:
-        return replace(data, runs={whole: np.flatnonzero(np.r_[True, ends]) for whole, ends in breaks.items()})
-    if y is None:
-        return replace(windowed(replace(data, y=np.zeros(len(X))), spec, breaks[spec.whole]), y=None)
-    return windowed(data, spec, breaks[spec.whole])
-
-
-def _labels(table: Joined, target: str) -> NDArray[Any]:
-    """Also drops the rows that have none."""
-    if target in BY_PATH:
-        return labels_by_path(table.files, target)[table.file]
-    y = take_column(table, target)
-    absent = pd.isna(y)
-    if absent.all():
-        raise DataError(f"The label column {target!r} is empty. Name another with --target.")
-    if count := int(absent.sum()):
-        first = table.place(int(absent.argmax()))
-        which = (
-            f"1 row that has no label: {first}" if count == 1 else f"{count:,} rows that have no label, from {first}"
+        data = _as_rows(recording, draft.target, table.log)
+    else:
+        length = recording.rows // table.rows
+        data = windowed(
+            recording,
+            replace(spec, length=length, step=length, whole=None) if per_row else spec,
+            draft.target,
+            table.log,
         )
-        notice(f"Dropped {which}.")
-        table.keep(~absent)
-    return y[~absent]
+    files = dict(zip((file.name for file in table.files), table.file_rows().tolist(), strict=True))
+    return replace(data, left_out=draft.left_out | data.left_out, files=files, grouped_by=draft.groups_from)
 
 
-def _groups(table: Joined, source: str) -> NDArray[Any]:
-    if source in BY_PATH:
-        return groups_by_path(table.files, source)[table.file]
-    groups = take_column(table, source)
-    if (absent := pd.isna(groups)).any():
-        raise DataError(f"Every row needs a group, but {source!r} is empty in {table.place(int(absent.argmax()))}.")
-    return groups
+def _as_rows(recording: Recording, target: str, log: Log) -> Dataset:
+    y, groups = recording.y, recording.groups
+    if not in_batches.get() or y is None or recording.rows * len(recording.columns) <= MOST_VALUES_HELD:
+        return Dataset(recording.whole_frame(), spelt_out(y), target, spelt_out(groups), runs=recording.runs)
+    X = Batched(recording)
+    log.note("size", f"The data is large, so its bins come from a seeded sample of about {X.sample_rows:,} rows.")
+    labels, held = (None if one is None else pd.Categorical.from_codes(one.codes, one.distinct) for one in (y, groups))
+    return Dataset(X, labels, target, held)
 
 
-def _features(table: Joined, first_column: str, include: list[str]) -> tuple[pd.DataFrame, dict[str, str]]:
-    names = list(table.columns)
-    included = {names[j] for j in find_columns("include", include, names)}
-    same_file = np.diff(table.file) == 0
-    features: dict[str, Values] = {}
-    left_out = {}
-    for name in names:
-        values: Any = table.columns.pop(name)
-        kind = None
-        if name in table.nominal or values.dtype == object:
-            cells = Cells(name, values, table.decimal, table.place)
-            if (durations := as_durations(name, cells)) is not None:
-                features[name] = durations
-                continue
-            if (kind := what_text_identifies(name, cells)) and name not in included:
-                left_out[name] = kind
-                continue
-            values = cells.categories() if kind or name in table.nominal else cells.values()
-        if isinstance(values, pd.Categorical):
-            features[name] = as_seconds(name, values) if kind == TIMESTAMP else values
-        elif name not in included and (kind := _number_kind(table, name, values, same_file, name == first_column)):
-            left_out[name] = kind
-        else:
-            features[name] = np.require(values, requirements="W")
-    if left_out:
-        kinds = (f"{name!r} ({kind})" for name, kind in left_out.items())
-        notice(f"Left out {listed(kinds, 8)}. --include COLUMN puts one back.")
-    # One block makes a wide table quick to use; for a tall one, the copy would cost more than it saves.
-    return pd.DataFrame(features, copy=len(features) > 100), left_out
+def _from_libsvm(formats: Formats, target: str | int | None, groups: str | int | None) -> Dataset:
+    files, log = formats.files, formats.log
+    if not all(one is None or is_by_path(one, files) for one in (None if target == "label" else target, groups)):
+        raise OptionError("LIBSVM files have no columns to name as the label or the groups.")
+    if len(formats.libsvm) < len(files):
+        raise DataError("LIBSVM files go with no other format.")
+    with with_filename(", ".join(file.title for file in files)):
+        X, y, counts = read_libsvm(formats.libsvm, log)
 
+    def by_path(source: Any, is_label: bool) -> Any:
+        return np.array(labels_by_path(files, source, is_label, log), object).repeat(counts)
 
-def _number_kind(table: Joined, name: str, values: Any, same_file: NDArray[np.bool_], first: bool) -> str | None:
-    # pandas and R write their row numbers first, in the only column without a name, and in any order.
-    if first and table.unnamed == {name} and table.columns and (values == np.floor(abs(values))).all():
-        return ROW_NUMBER
-    return what_numbers_identify("" if name in table.unnamed else name, values, same_file, first)
-
-
-def _from_libsvm(files: list[File], contents: list[bytes], target: Any, groups: Any) -> Dataset:
-    with blaming(", ".join(file.name for file in files)):
-        X, y, counts = read_libsvm(contents)
-    if X.shape[0] * X.shape[1] <= DENSE_CELLS:
-        X = pd.DataFrame(X.toarray(), columns=positional_names(X.shape[1]), copy=False)
-    labels = labels_by_path(files, target).repeat(counts) if target in BY_PATH else whole_if_possible(y)
-    return Dataset(X, labels, target or "label", groups_by_path(files, groups).repeat(counts) if groups else None)
+    labels = by_path(target, True) if is_by_path(target, files) else whole_if_possible(y)
+    rows = dict(zip((file.name for file in files), counts, strict=True))
+    held = None if groups is None else by_path(groups, False)
+    return Dataset(
+        X, labels, str(target or "label"), held, files=rows, grouped_by=None if groups is None else str(groups)
+    )

@@ -1,157 +1,148 @@
-"""From what the user names to files, and from each file to its parser."""
+"""From what the user names to files, in folders or in zip archives."""
 
-import bz2
-import gzip
-import lzma
 import os
 import re
-import sys
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from ..errors import DataError, OptionError, notice
+from ..errors import DataError, OptionError
 from ..support.text import quoted
-from .delimited import read_delimited
-from .examples import read_example
-from .formats import is_libsvm, read_arff, read_parquet, read_workbook
-from .spelling import tidy
-from .table import Dialect, RawTable
-
-MAX_FILE_BYTES = 4 << 30
+from .decisions import Log
+from .files import File, open_zip, with_filename
+from .pattern import Pattern
 
 Source = str | os.PathLike[str]
 
-_COMPRESSION: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_BINARY = dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook)
-_BINARY |= dict.fromkeys((".parquet", ".pq"), read_parquet)
-_SIGNATURES = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz", b"PAR1\x15": ".parquet"}
-_SIGNATURES |= {b"PK\x03\x04": ".xlsx", b"\xd0\xcf\x11\xe0": ".xls"}
-_LIBSVM = (".libsvm", ".svm", ".svmlight")
-_DATA_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".log", ".dat", ".data", ".arff", *_LIBSVM, *_BINARY}
-_UNREAD_SUFFIXES = (".json", ".jsonl", ".zip", ".tar", ".tgz", ".npy", ".npz", ".mat", ".h5", ".pkl", ".wav", ".cbor")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+LIBSVM = (".libsvm", ".svm", ".svmlight")
+TEXT = (".csv", ".tsv", ".tab", ".txt", ".log", ".dat", ".data", ".arff", ".lvm", ".jsonl", ".ndjson", *LIBSVM)
+# A folder gives the files of one family: the others are mostly settings, sound tracks or packed copies.
+FAMILIES = ((*TEXT, *WORKBOOKS, ".parquet", ".pq"), (".json",), (".wav",), (".mat", ".npz", ".npy"), (".zip",))
+LABELS_FILE = "info.labels"
+"""Edge Impulse's list of the files beside it."""
+
+_HIDDEN = re.compile(r"(?:^|/)(?:\.|__[^/]*/|~\$)")
+_DOCUMENT = re.compile(r"(?:^|/)(?:(?i:read_?me|licen[cs]e)(?:\.\w+)?|(?:README|LICEN[CS]E)[^/]*)\.(?i:txt)$")
 
 
-@dataclass(frozen=True)
-class File:
-    name: str
-    """As the user would type it."""
-
-    @property
-    def suffix(self) -> str:
-        """In lower case, and looking past that of the compression."""
-        path = Path(self.name.lower())
-        return Path(path.stem).suffix if path.suffix in _COMPRESSION else path.suffix
-
-    @property
-    def label(self) -> str:
-        """The name up to the first dot, as Edge Impulse saves `label.id.csv`; but `0.5Hz` is one word."""
-        return tidy(re.split(r"(?<!\d)\.|\.(?!\d+ ?(?:[%°]|[^\W\d_]{1,5}(?![^\W_])))", Path(self.name).name)[0])
-
-    @property
-    def folder(self) -> str:
-        return os.path.dirname(os.path.abspath(self.name))
-
-    def load(self, dialect: Dialect) -> RawTable | bytes:
-        """LIBSVM comes back unparsed, since its files must be read together to agree on their columns."""
-        if self.name.startswith("example:"):
-            return read_example(self.name.removeprefix("example:"))
-        with blaming(self.name):
-            if self.suffix in _UNREAD_SUFFIXES:
-                raise DataError(f"{self.suffix} files are not read. Use CSV, xlsx, Parquet, ARFF or LIBSVM.")
-            if self.suffix in _BINARY:
-                return _BINARY[self.suffix](self._content(), dialect)
-            text = _plain_lines(dialect.decode(_unless_binary(self._content())).encode(), dialect)
-            if self.suffix == ".arff" or re.match(rb"(?i)(?:\s|%.*\n)*+@relation\s", text):
-                return read_arff(text, dialect)
-            if self.suffix in _LIBSVM or is_libsvm(text):
-                return text
-            return read_delimited(text, dialect, is_log=self.suffix in (".log", ".txt"))
-
-    def _content(self) -> bytes:
-        too_large = DataError(f"it holds over {MAX_FILE_BYTES >> 30} GB, which is the limit. Use a part of its rows.")
-        opener = _COMPRESSION.get(Path(self.name).suffix.lower(), open)
-        blocks: list[bytes] = []
-        try:
-            if (size := 0 if self.name == "-" else os.path.getsize(self.name)) > MAX_FILE_BYTES:
-                raise too_large
-            with nullcontext(sys.stdin.buffer) if self.name == "-" else opener(self.name, "rb") as stream:
-                # A plain file comes in one block; how much a stream holds is known only as it is read.
-                while block := stream.read(max(size, 1 << 20)):
-                    blocks.append(block)
-                    if sum(map(len, blocks)) > MAX_FILE_BYTES:
-                        raise too_large
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise DataError(f"{getattr(error, 'strerror', None) or f'it does not unpack ({error})'}.") from error
-        if not blocks:
-            raise DataError("it is empty.")
-        return b"".join(blocks)
-
-
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """The parsers' messages leave out the file's name."""
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"Cannot read {'standard input' if name == '-' else name}: {error}") from error
-
-
-def _unless_binary(content: bytes) -> bytes:
-    """A format is known by the file's name, and standard input has none."""
-    for start, suffix in _SIGNATURES.items():
-        if content.startswith(start):
-            raise DataError(f"it looks like a {suffix} file, not text. Give it by a file name that ends in {suffix}.")
-    return content
-
-
-def _plain_lines(text: bytes, dialect: Dialect) -> bytes:
-    if b"\0" in text:
-        if 4 * text[:1000].count(0) > len(text[:1000]):
-            raise dialect.not_text()
-        text = text.replace(b"\0", b"")  # Loggers pad their last block, and pandas would end a cell there.
-    if b"\r" in text:
-        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return text
-
-
-def find_files(sources: Source | Iterable[Source]) -> list[File]:
-    """In the order given, and each only once."""
+def as_names(sources: Source | Iterable[Source]) -> list[str]:
     given = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
     if not given or not all(isinstance(source, str | os.PathLike) for source in given):
         raise OptionError("read takes a path, a list of paths, '-' or an example such as 'example:digits'.")
-    names: dict[str, str] = {}
-    for source in (os.path.expanduser(os.fspath(source)) for source in given):
-        for name in _files_under(source) if os.path.isdir(source) else [source]:
-            names.setdefault(os.path.realpath(name), name)
-    return [File(name) for name in names.values()]
+    return [os.path.expanduser(os.fspath(source)) for source in given]
+
+
+class Finder:
+    """Lists the files to read, in the order given and each only once, and names what it skips."""
+
+    def __init__(self, log: Log, pattern: Pattern | None = None, others: Iterable[str] = ()) -> None:
+        """`others` are files that hold no data, though they may lie among it."""
+        self.log, self.pattern = log, pattern
+        self.label_lists: list[File] = []
+        self._others = {os.path.realpath(name) for name in others}
+        self._skipped: dict[str, list[str]] = {}
+
+    def find(self, names: list[str]) -> list[File]:
+        found: dict[object, File] = {}
+        for name in names:
+            listed = self._chosen(name, self._walk(name)) if os.path.isdir(name) else {name: File(name, name)}
+            for path, file in listed.items():
+                for inner, member in self._unzipped(path, file).items():
+                    if self._matches(inner, member, named=not os.path.isdir(name) and not member.member):
+                        found.setdefault(_identity(member), member)
+        for reason, skipped in self._skipped.items():
+            self.log.warn("files", f"Skipped {reason}: {quoted(sorted(skipped), 8)}.", "--pattern")
+        if not found:
+            paths = quoted(sorted(name for skipped in self._skipped.values() for name in skipped), 3)
+            raise OptionError(f"No file matches the pattern. It must match the whole path below the folder: {paths}.")
+        return list(found.values())
+
+    def _skip(self, reason: str, name: str) -> None:
+        self._skipped.setdefault(reason, []).append(name)
+
+    def _matches(self, path: str, file: File, named: bool) -> bool:
+        if self.pattern:
+            if (parts := self.pattern.match(path, anywhere=named)) is None:
+                self._skip("what does not match the pattern", path)
+                return False
+            file.parts.update(parts)
+        return True
+
+    def _walk(self, folder: str) -> dict[str, File]:
+        """By the path below the folder."""
+
+        def refuse(error: OSError) -> None:
+            raise DataError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+        found = {}
+        for parent, folders, names in os.walk(folder, onerror=refuse):
+            below = parent[len(folder) :].replace(os.sep, "/").strip("/")
+            for name in list(folders):
+                if _HIDDEN.match(f"{name}/") or os.path.islink(os.path.join(parent, name)):
+                    self._skip("what is hidden or not named as a data file", os.path.join(parent, name))
+                    folders.remove(name)
+            for name in names:
+                path = os.path.join(parent, name)
+                if os.path.isfile(path) and not (self._others and os.path.realpath(path) in self._others):
+                    found[f"{below}/{name}".lstrip("/")] = File(path, path)
+        return found
+
+    def _unzipped(self, path: str, file: File) -> dict[str, File]:
+        if file.suffix != ".zip":
+            return {path: file}
+        with with_filename(file.name):
+            archive = open_zip(file.name)
+        members = {info.filename.replace("\\", "/"): info for info in archive.infolist() if not info.is_dir()}
+        stem = file.name[: -len(".zip")]
+        files = {name: File(f"{file.name}/{name}", f"{stem}/{name}", (archive, info)) for name, info in members.items()}
+        chosen = self._chosen(file.name, files)
+        if len(chosen) == 1:
+            (only,) = chosen.values()
+            alone = File(only.name, stem + only.suffix, only.member)
+            return {path if self.pattern and self.pattern.match(path, anywhere=True) else next(iter(chosen)): alone}
+        return chosen
+
+    def _chosen(self, place: str, files: dict[str, File]) -> dict[str, File]:
+        """The data files of a folder or an archive, in natural order: take2 comes before take10."""
+        self.label_lists += [files.pop(path) for path in list(files) if path.rpartition("/")[2] == LABELS_FILE]
+        shown = [path for path in files if not _HIDDEN.search(path) and not _DOCUMENT.search(path)]
+        if self.pattern:
+            unmatched = [path for path in shown if self.pattern.match(path) is None]
+            if len(unmatched) < len(shown):
+                shown = sorted(set(shown) - set(unmatched))
+                for path in unmatched:
+                    self._skip("what does not match the pattern", files.pop(path).name)
+        families = [[path for path in shown if files[path].suffix in family] for family in FAMILIES]
+        chosen = families[0] if len(families[0]) > 1 else max(families, key=len)
+        if self.pattern and all(self.pattern.match(path) is not None for path in shown):
+            chosen = [path for family in families for path in family] or shown
+        if not chosen:
+            raise DataError(f"Cannot read {place}: it holds no data files, such as .csv, .txt, .json, .xlsx or .wav.")
+        other_kinds = {path for family in families for path in family}
+        for path in files.keys() - set(chosen):
+            reason = "files of another kind" if path in other_kinds else "what is hidden or not named as a data file"
+            self._skip(reason, files[path].name)
+        chosen.sort(key=lambda path: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.lower()), path))
+        return {path: files[path] for path in chosen}
+
+
+def _identity(file: File) -> object:
+    """The same for two names of one file."""
+    try:
+        status = os.stat(file.name)
+    except (OSError, ValueError):
+        return os.path.abspath(file.name)
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(file.name)
 
 
 def would_read(sources: Iterable[str], path: Path) -> bool:
-    """Whether `path`, once written, would be among the files of `sources`."""
-    real, is_data = path.resolve(), File(path.name).suffix in _DATA_SUFFIXES
+    """Whether `path`, once written, could be among the files of `sources`."""
+    real, suffix = path.resolve(), File(path.name, path.name).suffix
+
+    def joins(folder: Path) -> bool:
+        if suffix in FAMILIES[0]:
+            return True
+        return any(suffix in family for family in FAMILIES) and sum(1 for _ in folder.rglob(f"*{suffix}")) > 1
+
     places = (Path(source).expanduser().resolve() for source in sources)
-    return any(place == real or (is_data and place in real.parents) for place in places)
-
-
-def _files_under(folder: str) -> list[str]:
-    def refuse(error: OSError) -> None:
-        raise DataError(f"Cannot read {error.filename}: {error.strerror}.") from error
-
-    found: list[str] = []
-    skipped: list[str] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
-        for name in names:
-            if not name.lower().startswith((".", "~$", "readme", "license", "licence")):
-                path = os.path.join(parent, name)
-                (found if File(name).suffix in _DATA_SUFFIXES and os.path.isfile(path) else skipped).append(path)
-    if not found:
-        raise DataError(f"Cannot read {folder}: it holds no data files ({' '.join(sorted(_DATA_SUFFIXES))}).")
-    if skipped:
-        notice(f"Skipped what is not named as a data file: {quoted(sorted(skipped))}.")
-    # take2 comes before take10, as it was recorded.
-    return sorted(found, key=lambda path: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.lower()), path))
+    return any(place == real or (place in real.parents and joins(place)) for place in places)

@@ -27,6 +27,8 @@ _DAY = (
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
     rf"|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
 )
+_DURATION = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
 _MOMENT = re.compile(rf"(?:[a-z]{{3,9}},? )?{_DAY}(?:(?:,? |[t_-]){_CLOCK})?|{_CLOCK}", re.IGNORECASE)
 
 
@@ -42,6 +44,17 @@ def tidy(cell: object) -> str:
 def folded(text: str) -> str:
     """The same for two spellings of one word."""
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+
+def words_in(name: str) -> list[str]:
+    """Of a name such as `deviceId` or `time_ms`, in lower case."""
+    return [word.lower() for word in _WORDS.findall(name)]
+
+
+def duration(text: str) -> float:
+    """Seconds, for text such as 2:41; else NaN."""
+    match = _DURATION.fullmatch(text)
+    return 3600 * int(match[1] or 0) + 60 * int(match[2]) + float(match[3].replace(",", ".")) if match else float("nan")
 
 
 def is_moment(text: str) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...options import DEVICE_BITS
-from ..data import data_argument, warn_of_drift
+from ..data import data_argument, ranked_data, sends_codes, warn_of_drift
 from ..flags import option_flags
 from ..line import Line, line_flags
 from ..output import json_flag, print_json, print_line, print_table
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command("compare")
-@data_argument(groups=True)
+@data_argument(groups=True, batches=sends_codes)
 @option_flags(without=("beta", "noise_floor"), bits=DEVICE_BITS)
 @line_flags(default="sim://")
 @click.option("--min-overlap", type=click.FloatRange(0, 1), help="Exit with status 1 if the overlap is below this.")
@@ -28,8 +28,9 @@ def command(data: "Dataset", line: Line, min_overlap: float | None, as_json: boo
     from ...ranking import rank
     from ...result import compare
 
-    device = line.rank(data.X, data.y, **options)
-    comparison = compare(device, rank(data.X, data.y, **vars(device.options.at_64_bits())))
+    X, y = ranked_data(data, options)
+    device = line.rank(X, y, **options)
+    comparison = compare(device, rank(X, y, **vars(device.options.at_64_bits())))
     warn_of_drift(data)
     if as_json:
         print_json(comparison.to_dict() | {"target": data.target})

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..data import data_argument, warn_of_drift
+from ..data import data_argument, ranked_data, sends_codes, warn_of_drift
 from ..flags import given, option_flags
 from ..line import Line, line_flags
 from ..output import json_flag, print_json
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command("rank")
-@data_argument(groups=True)
+@data_argument(groups=True, batches=sends_codes)
 @option_flags(bits=None)
 @line_flags()
 @json_flag
@@ -27,7 +27,7 @@ def command(data: "Dataset", line: Line | None, as_json: bool, **options: Any) -
     """
     from ...ranking import rank
 
-    ranking = (line.rank if line else rank)(data.X, data.y, **given(options))
+    ranking = (line.rank if line else rank)(*ranked_data(data, options), **given(options))
     warn_of_drift(data)
     if as_json:
         print_json(ranking.to_dict() | {"target": data.target})

@@ -5,25 +5,25 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import OptionError
-from .table import RawTable
+from ...errors import OptionError
+from ..batch import Batch
 
 EXAMPLES = ("digits", "iris", "wine", "breast_cancer", "diabetes")
 
 
-def read_example(name: str) -> RawTable:
+def read_example(name: str) -> Batch:
     name = name.lower().replace("-", "_")
     if name not in EXAMPLES:
         raise OptionError(f"There is no example:{name}. Try {', '.join(EXAMPLES)}.")
     if name == "digits" and (path := _digits_file()):
         # The first thing that anyone runs: importing scikit-learn would take longer than all the rest.
         pixels = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
-        return RawTable.of([*pixels, "target"], np.loadtxt(path, delimiter=",").T)
+        return Batch.of([*pixels, "target"], np.loadtxt(path, delimiter=",").T)
     from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{name}")()
     labels = bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target
-    return RawTable.of([*bunch.feature_names, "target"], [*bunch.data.T, labels])
+    return Batch.of([*bunch.feature_names, "target"], [*bunch.data.T, labels])
 
 
 def _digits_file() -> Path | None:

@@ -1,12 +1,14 @@
 """Finds the header and the first row of data among the first rows of a text file or a sheet."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from statistics import median, mode
 
-from ..support.text import counted
-from .spelling import LABEL_NAMES, MISSING, is_missing_number, is_moment, readings, tidy
+from ...errors import DataError
+from ...support.text import counted
+from ..decisions import Log
+from ..spelling import LABEL_NAMES, MISSING, is_missing_number, is_moment, readings, tidy
 
 HEAD_ROWS = 200
 COLUMNS_JUDGED = 24
@@ -23,7 +25,8 @@ class Heading:
     header: int | None = None
     numbers: list[dict[str, float]] = field(default_factory=list)
     """The readings of the numbers seen, which show the decimal mark."""
-    notes: list[str] = field(default_factory=list)
+    unfilled: set[str] = field(default_factory=set)
+    """As in `Batch`."""
 
 
 class _Head:
@@ -118,33 +121,56 @@ def _names_label(row: list[str]) -> bool:
     return any(cell.strip().lower() in LABEL_NAMES for cell in row)
 
 
-def find_heading(rows: list[list[str]], has_header: bool | None) -> Heading:
-    filled = {i: row for i, row in enumerate(rows) if any(map(str.strip, row))}
+def find_heading(
+    rows: list[list[str]],
+    has_header: bool | None,
+    log: Log,
+    top: int = 0,
+    resplit: Callable[[int], list[list[str]]] = lambda i: [],
+    strict: bool = False,
+) -> Heading:
+    """`top` rows lie above `rows`, and `resplit` gives other ways to split one. If `strict`, a row of words just above
+    the data is its header, and no message of a program."""
+    filled = {i: row for i, row in enumerate(rows) if any(char.isalnum() for cell in row for char in cell)}
     if not filled:
         return Heading([], len(rows), 0)
     head = _Head(filled)
     header = None if has_header is False else _find_header(head, forced=bool(has_header))
+    start = next((i for i, row in filled.items() if _can_start(head, row)), 0) if header is None else header + 1
+    names = [] if header is None else _names(head, filled[header])
+    above = filled.get(start - 1, [])
+    is_words = bool(above) and not any(readings(cell.strip())[0] for cell in above)
+    surplus = sum(map(bool, names[len(head.body[0]) :]))
+    if has_header is not False and is_words and (header is None or surplus):
+        if fitting := [split for split in resplit(start - 1) if len(split) == head.width > 1]:
+            header, names = start - 1, [tidy(name) for name in fitting[0]]
+        elif surplus > 1 or (header is None and strict and len(head.filled(above)) > 1):
+            raise DataError(
+                f"its header, row {top + start}, does not match the rows: it has {len(above)} names, and they have "
+                f"{head.width} cells. Correct it, or skip it with --no-header."
+            )
     if header is None:
-        start = next((i for i, row in filled.items() if _can_start(head, row)), 0)
-        heading = Heading([""] * len(head.body[0]), start, head.width)
-        if has_header is None:
-            heading.notes.append("it has no header, so its columns are called column1, column2 and so on.")
+        text = "it has no header, so its columns are called column1, column2 and so on."
+        log.note("header", text, "--header", notice=has_header is None)
     else:
-        heading = Heading(_names(head, filled[header]), header + 1, head.width, header)
-        if len(filled[header]) < head.width and heading.names[0]:
-            heading.notes.append("its header is one name short; the last column was taken to lack it.")
-        if _are_units(head, filled.get(header + 1, [])):
-            heading.start += 1
-            heading.notes.append(f"row {heading.start} was taken for units, and skipped.")
-    if above := [row for i, row in filled.items() if i < (heading.start if header is None else header)]:
-        title = tidy(" ".join(above[0]))[:40]
-        heading.notes.append(f"skipped {counted(len(above), 'row')} above the table, from {title!r}.")
-    heading.numbers = head.numbers
-    return heading
+        log.note("header", f"row {top + header + 1} is the header.", "--no-header")
+        if len(names) >= head.width > 1 and names[0] and not names[head.width - 1] and len(filled[header]) < head.width:
+            log.warn("header", "its header is one name short; the last column was taken to lack it.")
+        if _are_units(head, filled.get(start, [])):
+            start += 1
+            log.warn("header", f"row {top + start} was taken for units, and skipped.")
+    if skipped := [row for i, row in filled.items() if i < (start if header is None else header)]:
+        title = tidy(" ".join(skipped[0]))[:40]
+        log.warn("header", f"skipped {counted(len(skipped), 'row')} above the table, from {title!r}.", "--header")
+    names += [""] * (len(head.body[0]) - len(names))
+    body = rows[start:]
+    unfilled = {name for j, name in enumerate(names) if not any(row[j].strip() for row in body if j < len(row))}
+    return Heading(names, start, head.width, header, head.numbers, unfilled)
 
 
 def _can_start(head: _Head, row: list[str]) -> bool:
-    return len(row) >= head.width and head.is_full(row) and not row[0].startswith("# ")
+    fits = len(row) <= len(head.body[0]) or not head.numeric or head.is_data(row)
+    return fits and len(row) >= head.width and head.is_full(row) and not row[0].startswith("# ")
 
 
 def _find_header(head: _Head, forced: bool) -> int | None:

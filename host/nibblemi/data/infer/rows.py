@@ -1,0 +1,87 @@
+"""Rules for each batch, as it arrives: which of its columns and rows are no part of the table."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..batch import Batch, Cells, Words, is_absent
+from ..decisions import Log
+from ..spelling import folded, is_missing_number, is_moment, readings, tidy
+
+SUMMARY_WORDS = re.compile(
+    r"(?:grand |sub)?(?:total[se]?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:ergebnis|summe)?|average|avg|mean|median):?"
+)
+MOST_SUMMARY_ROWS = 4
+
+
+def _is_nothing(cell: object) -> bool:
+    return is_missing_number(text := tidy(cell)) or not text.strip("-=*_,;| ")
+
+
+def _is_empty(cells: Cells) -> bool:
+    return all(map(_is_nothing, cells.distinct)) if isinstance(cells, Words) else bool(is_absent(cells).all())
+
+
+def padding_columns(batch: Batch, log_of: Callable[[int], Log]) -> set[int]:
+    """Those with neither a name nor a value; and beyond one of them, nameless notes or settings beside the table."""
+    nameless = {j for j, name in enumerate(batch.names) if not name.strip(",;| ")}
+    empty = {j for j in nameless if _is_empty(batch.columns[j])}
+    if not empty:
+        return empty
+    filled = [np.count_nonzero(~is_absent(cells)) for cells in batch.columns]
+    few = max(filled) / 2
+    blocks = [list(block) for gap, block in groupby(range(len(filled)), empty.__contains__) if not gap]
+    beside = [j for block in blocks if all(j in nameless and filled[j] < few for j in block) for j in block]
+    for file in np.unique(batch.files).tolist() if beside else ():
+        log_of(file).warn("columns", f"skipped the notes beside the table, from its column {beside[0] + 1}.")
+    return empty.union(beside)
+
+
+def blank_rows(batch: Batch, padding: set[int]) -> NDArray[np.bool_]:
+    """Those with no value in any column. In a table of words alone, `none` and `-` are values."""
+    columns = [cells for j, cells in enumerate(batch.columns) if j not in padding]
+    has_numbers = any(
+        not isinstance(cells, Words) or any(readings(tidy(cell))[0] for cell in cells.distinct[:5]) for cells in columns
+    )
+    blank = ~batch.damaged
+    for cells in sorted(columns, key=lambda cells: isinstance(cells, Words)):
+        if not blank.any():
+            break
+        cells = cells[blank]
+        if isinstance(cells, Words) and has_numbers:
+            blank[blank] = cells.lookup(np.array([*map(_is_nothing, cells.distinct)], bool), True)
+        else:
+            blank[blank] = is_absent(cells)
+    return blank
+
+
+def summary_rows(batch: Batch, kept: NDArray[np.bool_], log_of: Callable[[int], Log]) -> list[int]:
+    """Totals at the end of each file. A word that also stands higher up is a category, as `average` may be."""
+    found: list[int] = []
+    worded = [cells for cells in (*batch.columns[:3], *batch.columns[3:][-1:]) if isinstance(cells, Words)]
+    rows = np.flatnonzero(kept)
+    for file in np.split(rows, np.flatnonzero(np.diff(batch.files[rows])) + 1) if worded else ():
+        for end in range(len(file) - 1, max(len(file) - 1 - MOST_SUMMARY_ROWS, 1), -1):
+            row, above = file[end], file[:end]
+            new = (one for one in worded if one.codes[row] >= 0 and one.codes[row] not in one.codes[above])
+            texts = (tidy(cells.distinct[cells.codes[row]]) for cells in new)
+            word = next((text for text in texts if text and not readings(text)[0] and not is_moment(text)), None)
+            if word is None or not (SUMMARY_WORDS.fullmatch(folded(word)) or _holds_sums(batch, row, above)):
+                break
+            found.append(row)
+            log_of(batch.files[row]).warn(
+                "rows", f"dropped row {batch.lines[row]:,}, {word!r}, which sums up the others."
+            )
+    return found
+
+
+def _holds_sums(batch: Batch, row: int, above: NDArray[np.intp]) -> bool:
+    """Tells a total in any language."""
+    columns = [cells for cells in batch.columns if not isinstance(cells, Words) and abs(cells[row]) > 0]
+    with np.errstate(all="ignore"):
+        parts = ((cells[above], cells[row]) for cells in columns)
+        sums = (np.count_nonzero(part) > 4 and np.isclose(np.nansum(part), total, rtol=1e-3) for part, total in parts)
+        return len(columns) > 1 and all(sums)
