@@ -44,12 +44,12 @@ def _option(default: Any, help: str, *, kind: type = str, within: range | None =
 class Options:
     """What `rank` takes as keywords. `None` leaves a setting to follow from the others."""
 
-    k: int | Literal["auto"] | None = _option(
+    k: int | Literal["auto", "all"] | None = _option(
         None,
-        f"Features to pick, kept ones included, or 'auto' to stop at the noise.  [default: {DEFAULT_K}]",
+        f"Features to pick, kept ones included; 'auto' to stop at the noise; or 'all'.  [default: {DEFAULT_K}]",
         kind=int,
         within=range(1, 2**31),
-        choices=("auto",),
+        choices=("auto", "all"),
     )
     bits: int = _option(
         64,
@@ -84,7 +84,7 @@ class Options:
     only: tuple[str | int, ...] = _option((), "Use these columns alone: names, globs or indices from 0.", kind=tuple)
     drop: tuple[str | int, ...] = _option((), "Columns to leave out: names, globs or indices from 0.", kind=tuple)
     threshold: float | None = _option(None, "Stop before the first pick that scores below this.", kind=float)
-    noise_floor: bool = _option(False, "Also find the relevance that shuffled labels reach.", kind=bool)
+    noise_floor: bool = _option(False, "Also find the relevance that features reach by chance.", kind=bool)
     seed: int = _option(0, "Seed of all rounding, sampling and shuffling.", kind=int, within=range(2**32))
     n_jobs: int | None = _option(
         None, "Threads on this computer; -1 is all cores.  [default: 1]", kind=int, within=range(-1024, 1025)
@@ -172,7 +172,7 @@ class CodingOptions(TypedDict, total=False):
 class RankOptions(CodingOptions, total=False):
     """Every field of `Options` as a keyword, for `**options: Unpack[RankOptions]`."""
 
-    k: int | Literal["auto"] | None
+    k: int | Literal["auto", "all"] | None
     criterion: str
     beta: float
     threshold: float | None

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 from .errors import OptionError, notice
-from .exact import noise, reference
+from .exact import reference
+from .exact.noise import Noise
 from .fewbit import fixed
 from .fewbit.job import Job, Shape
 from .fewbit.layout import fit
@@ -54,6 +55,44 @@ def shape_of(coded: Coded) -> Shape:
     return Shape(len(coded.labels), coded.levels.tobytes(), len(coded.classes), coded.k, tuple(coded.keep))
 
 
+class Cut:
+    """Which picks `k="auto"` and `threshold` let through."""
+
+    def __init__(self, coded: Coded, options: Options) -> None:
+        self.coded, self.options = coded, options
+        self.noise = Noise(coded, options)
+
+    def is_known(self, picks: Picks) -> bool:
+        """Whether these first picks settle the result, so that the selection may stop."""
+        if self.options.k != "auto":
+            return self._above_threshold(picks) < len(picks.positions)
+        return self.noise.is_settled(picks)
+
+    def places(self, picks: Picks) -> list[int]:
+        """Of the picks to keep, from 0. Says why if there are none."""
+        coded, threshold = self.coded, self.options.threshold
+        places = self._informative(picks) if self.options.k == "auto" else range(len(picks.positions))
+        end = self._above_threshold(picks)
+        if picks.scores and not end and not coded.keep:
+            notice(f"No feature was picked: the best scores {picks.scores[0]:.4f}, but threshold is {threshold:g}.")
+        return [at for at in places if at < end]
+
+    def _above_threshold(self, picks: Picks) -> int:
+        """The number of picks before the first that scores below it."""
+        threshold, count = self.options.threshold, len(picks.positions)
+        if threshold is None:
+            return count
+        return next((at for at in range(len(self.coded.keep), count) if picks.scores[at] < threshold), count)
+
+    def _informative(self, picks: Picks) -> list[int]:
+        coded, places = self.coded, self.noise.judge(picks.positions).places
+        if not places:
+            notice("Nothing is informative: no pick tells more about the class than it could by chance.")
+        elif len(coded.keep) <= places[-1] == coded.k - 1 < len(coded.levels) - 1:
+            notice(f"k='auto' looks at {coded.k} picks, and the last is still informative: set k for more.")
+        return places
+
+
 def ranking_of(
     coded: Coded,
     options: Options,
@@ -62,31 +101,32 @@ def ranking_of(
     *,
     passes: int | None = None,
     tables: Tables | None = None,
+    cut: Cut | None = None,
 ) -> Ranking:
-    """Cut the picks where the options say, and put them in terms of the caller's columns."""
-    count = len(picks.positions)
-    floor = noise.noise_floor(coded, options) if options.noise_floor else None
-    if options.k == "auto":
-        count = noise.informative_count(coded, picks, options, floor)
-    if options.threshold is not None:
-        count = next((at for at in range(len(coded.keep), count) if picks.scores[at] < options.threshold), count)
-        if not count and picks.scores:
-            notice(
-                f"No feature was picked: the best scores {picks.scores[0]:.4f}, but threshold is {options.threshold:g}."
-            )
+    """Cut the picks where the options say, and put them in terms of the caller's columns.
+
+    Pass the `cut` if there is one already, so that its shuffles are not made again."""
+    cut = cut or Cut(coded, options)
+    picks, columns = picks.at(cut.places(picks)), coded.columns
+    floors = cut.noise.floors if options.noise_floor else None
+    if (options.noise_floor or options.k == "auto") and cut.noise.too_few_runs:
+        notice(
+            "The classes come in too few runs of rows to tell them from drift, so the noise floor may be too high "
+            "or too low. Record each class several times, in turn with the others. If the rows were only sorted by "
+            "class, shuffle them."
+        )
     if len(picks.stuck) == len(coded.names):
         notice("Every feature is constant, so the order means nothing.")
-    positions, columns = picks.positions[:count], coded.columns
     if tables is not None:
         tables = {(columns[a], None if b is None else columns[b]): table for (a, b), table in tables.items()}
     class_rows = coded.class_rows
     return Ranking(
-        indices=[columns[position] for position in positions],
-        names=[coded.names[position] for position in positions],
-        scores=picks.scores[:count],
-        relevance=picks.relevance[:count],
-        redundancy=picks.redundancy[:count],
-        by_chance=picks.by_chance[:count],
+        indices=[columns[position] for position in picks.positions],
+        names=[coded.names[position] for position in picks.positions],
+        scores=picks.scores,
+        relevance=picks.relevance,
+        redundancy=picks.redundancy,
+        by_chance=picks.by_chance,
         rows=sum(class_rows),
         features=coded.features,
         options=options,
@@ -96,7 +136,8 @@ def ranking_of(
         passes=passes,
         class_rows=dict(zip(coded.classes, class_rows, strict=True)),
         stuck=[coded.names[position] for position in picks.stuck],
-        noise_floor=floor,
+        noise_floor=None if floors is None else float(floors.max()),
+        noise_floors=None if floors is None else floors[picks.positions].tolist(),
         ranked=coded.names,
         counters=tables,
     )

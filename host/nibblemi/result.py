@@ -1,7 +1,7 @@
 """What a selection returns, what a ranking holds, and how far two rankings agree."""
 
-from dataclasses import dataclass, field
-from itertools import zip_longest
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .errors import DataError
 from .options import Options
+from .traits import CRITERIA
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,13 @@ class Picks:
     """Positions of all the features that show one code, picked or not."""
     by_chance: list[bool] = field(default_factory=list)
     """For each pick, whether its relevance fails the chance test."""
+
+    def at(self, places: list[int]) -> "Picks":
+        """Only the picks at those places."""
+        if len(places) == len(self.positions):
+            return self
+        lists = {name: values for name, values in vars(self).items() if name != "stuck" and values}
+        return replace(self, **{name: [values[at] for at in places] for name, values in lists.items()})
 
 
 @dataclass(frozen=True)
@@ -60,13 +68,15 @@ class Ranking:
     stuck: list[str] = field(default_factory=list)
     """Features that stayed in one bin."""
     noise_floor: float | None = None
-    """The relevance that the best feature reaches with shuffled labels, if asked for."""
+    """The highest relevance that any feature reaches by chance, if asked for."""
     ranked: list[str] = field(default_factory=list, repr=False, compare=False)
     """The names of all the columns that took part, in order."""
     counters: dict[tuple[int, int | None], Counters] | None = field(default=None, repr=False)
     """If asked for: the tables held at the end, by (feature, later feature), or (feature, None) against the class."""
     by_chance: list[bool] = field(default_factory=list)
     """For each pick, whether it is, taken alone, no better than chance: its relevance fails a G-test at p = 0.01."""
+    noise_floors: list[float] | None = None
+    """Each pick's own floor. It is below `noise_floor` where other features drift more, or have more levels."""
 
     def __post_init__(self) -> None:
         vars(self)["by_chance"] = vars(self).get("by_chance") or [False] * len(self.indices)
@@ -84,19 +94,45 @@ class Ranking:
         """A mask over the feature columns."""
         return np.isin(np.arange(self.features), self.indices)
 
+    @property
+    def below_noise_floor(self) -> list[bool] | None:
+        """For each pick, whether its relevance is no more than its own floor; None if that was not asked for."""
+        if self.noise_floor is None:
+            return None
+        floors = self.noise_floors or [self.noise_floor] * len(self)
+        return [relevance <= floor for relevance, floor in zip(self.relevance, floors, strict=True)]
+
+    @property
+    def notes(self) -> list[str]:
+        """What the marks and the order of the scores mean, where that needs saying."""
+        notes = []
+        if any(self.by_chance):
+            meaning = "such features come last, whatever their score"
+            if not self.options.chance_last:
+                paired = CRITERIA[self.options.criterion].by_class
+                meaning = "the pick may still help beside another" if paired else "the pick may be noise"
+            notes.append(f"No better than chance: alone, it fails a G-test against the class (p = 0.01); {meaning}.")
+        if any(later > earlier for earlier, later in pairwise(self.scores)):
+            notes.append(
+                "Scores need not fall in order: each is measured against the picks before it, so it compares only "
+                "the candidates for that place."
+            )
+        return notes
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `nibblemi rank --json` prints."""
         keys = ("index", "name", "score", "relevance", "redundancy", "by_chance")
         columns = (self.indices, self.names, self.scores, self.relevance, self.redundancy, self.by_chance)
         picks = [dict(zip(keys, pick, strict=True)) for pick in zip(*columns, strict=True)]
-        if self.noise_floor is not None:
-            for pick, relevance in zip(picks, self.relevance, strict=True):
-                pick["below_noise_floor"] = relevance <= self.noise_floor
+        for at, below in enumerate(self.below_noise_floor or ()):
+            floor = self.noise_floors[at] if self.noise_floors else self.noise_floor
+            picks[at] |= {"noise_floor": floor, "below_noise_floor": below}
         return {
             "rows": self.rows,
             "features": self.features,
             "bits": self.options.bits,
             "criterion": self.options.criterion,
+            "preset": self.options.preset,
             "layout": self.layout,
             "ram_bytes": self.ram_bytes,
             "capacity": self.capacity,
@@ -105,6 +141,7 @@ class Ranking:
             "stuck": self.stuck,
             "noise_floor": self.noise_floor,
             "ranking": picks,
+            "notes": self.notes,
         }
 
 
@@ -137,7 +174,7 @@ class Comparison:
 
     @property
     def score_gap(self) -> float | None:
-        """Where they part: the reference's score for its pick, less the device's for its own."""
+        """Where they first differ: the reference's score for its pick, less the device's for its own."""
         at = self.parts_at
         if at is None or at >= min(len(self.device), len(self.reference)):
             return None

@@ -37,7 +37,7 @@ class MISelector(ColumnSelector, BaseEstimator):
 
     def __init__(
         self,
-        k: int | Literal["auto"] | None = None,
+        k: int | Literal["auto", "all"] | None = None,
         *,
         criterion: str = Options.criterion,
         beta: float = Options.beta,

@@ -3,9 +3,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse, stats
+from scipy import signal, sparse, stats
 
-from nibblemi import NibblemiWarning, OptionError, rank
+from nibblemi import NibblemiWarning, OptionError, Options, rank
+from nibblemi.exact import reference
+from nibblemi.quantiser.encoding import encode
+from nibblemi.ranking import Cut, ranking_of
 from support import run
 
 
@@ -62,3 +65,78 @@ def test_the_command_takes_both(tmp_path):
     result = json.loads(run("rank", tmp_path / "data.csv", "-k", "auto", "--noise-floor", "--json").stdout)
     assert sorted(pick["index"] % 5 for pick in result["ranking"]) == [0, 1, 2, 3, 4]
     assert 0 < result["noise_floor"] < 0.02
+
+
+def weak_signal(seed, text_tells):
+    """150 rows, with text of 30 levels."""
+    rng = np.random.default_rng(seed)
+    site = rng.integers(30, size=150)
+    y = (site % 2) ^ (rng.random(150) < 0.1) if text_tells else rng.integers(2, size=150)
+    return pd.DataFrame({"text": [f"site {n}" for n in site], "signal": rng.normal(size=150) + 0.8 * y}), y
+
+
+@pytest.mark.filterwarnings("ignore:Nothing is informative")
+@pytest.mark.parametrize("options", [{}, {"preset": "textbook"}])
+def test_random_text_does_not_hide_a_weak_signal_from_auto(options):
+    picks = [rank(*weak_signal(seed, False), k="auto", **options).names for seed in range(40)]
+    assert picks.count(["signal"]) >= 32
+    assert sum("text" in names for names in picks) <= 1
+
+
+def test_text_of_many_levels_has_a_floor_of_its_own():
+    X, y = weak_signal(0, True)
+    both, alone = (rank(X, y, noise_floor=True, only=only) for only in ("*", "signal"))
+    assert both.names == ["text", "signal"]
+    assert both.noise_floors == [both.noise_floor, alone.noise_floor]
+    assert both.noise_floor > 3 * alone.noise_floor
+
+
+RUNS = {
+    "regular": lambda rng: np.arange(2000) // 200 % 2,
+    "irregular": lambda rng: np.searchsorted(np.sort(rng.integers(2000, size=29)), np.arange(2000)) % 3,
+    "rare": lambda rng: np.isin(np.arange(2000) // 25, 10 * np.arange(8) + rng.integers(8, size=8)).astype(int),
+}
+
+
+def drifting(rng, memory, columns=20):
+    """Random walks if `memory` is 1, else autoregressive noise."""
+    return signal.lfilter([1], [1, -memory], rng.normal(size=(2000, columns)), axis=0)
+
+
+@pytest.mark.parametrize("memory", [1, 0.9])
+@pytest.mark.parametrize("runs", RUNS)
+def test_drift_does_not_pass_against_labels_in_runs_and_signals_do(runs, memory):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        y = RUNS[runs](rng)
+        signals = [rng.normal(size=2000) + y, drifting(rng, 0.9, 1)[:, 0] + 5 * y]
+        X = np.column_stack([*signals, drifting(rng, memory)])
+        ranking = rank(X, y, k="all", noise_floor=True)
+        above = {index for index, below in zip(ranking.indices, ranking.below_noise_floor, strict=True) if not below}
+        for passed in (above, set(rank(X, y, k="auto").indices)):
+            assert passed >= {0, 1}
+            assert len(passed) <= 4
+
+
+@pytest.mark.filterwarnings("error")
+def test_independent_rows_that_are_sorted_by_class_lose_no_power():
+    X, y = planted(0, "effects")
+    order = np.argsort(y)
+    assert rank(X[order], y[order], k="auto").indices == rank(X, y, k="auto").indices
+
+
+@pytest.mark.parametrize("y", [np.arange(2000) // 1000, np.arange(2000) // 500 % 2, np.arange(2000) // 100 == 7])
+def test_too_few_runs_get_a_notice(y):
+    with pytest.warns(NibblemiWarning, match="too few runs"):
+        rank(drifting(np.random.default_rng(0), 1), y, noise_floor=True)
+
+
+@pytest.mark.parametrize("settings", [{"k": "auto"}, {"threshold": 0.03}, {"k": 30}])
+def test_a_selection_may_stop_once_the_cut_is_known(settings):
+    options = Options(**settings)
+    coded = encode(*planted(0, "effects"), options)
+    picks, cut = reference.select(coded, Options()), Cut(coded, options)
+    prefixes = (picks.at(list(range(count))) for count in range(1, 30))
+    known = next(filter(cut.is_known, prefixes), None)
+    assert (known is None) == (settings == {"k": 30})
+    assert ranking_of(coded, options, known or picks, cut=cut) == ranking_of(coded, options, picks)

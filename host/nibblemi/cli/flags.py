@@ -50,7 +50,7 @@ def _flag(option: Field[Any], default: Any) -> Flags:
     names = [flag_name(option.name)]
     if option.name == "k":
         names.insert(0, "-k")
-        settings |= {"metavar": "N|auto", "callback": lambda ctx, param, k: int(k) if k and k.isdecimal() else k}
+        settings |= {"metavar": "N|auto|all", "callback": lambda ctx, param, k: int(k) if k and k.isdecimal() else k}
     elif kind is tuple:
         settings |= {"multiple": True, "metavar": "COLUMNS"}
     elif kind is bool:

@@ -34,6 +34,10 @@ def class_sizes(labels: NDArray[np.uint8], classes: int, weights: NDArray | None
     return np.bincount(labels, weights, classes).astype(np.int64).tolist()
 
 
+def has_rare_class(sizes: list[int]) -> bool:
+    return max(sizes) >= RARE_CLASS * min(size for size in sizes if size)
+
+
 @dataclass(frozen=True, eq=False)
 class Balance:
     """The labels that balanced bins are fitted to."""
@@ -58,7 +62,7 @@ class Balance:
         if max(seen) > EQUAL_CLASSES * max(min(seen), ROWS_FOR_FULL_WEIGHT):
             row_weights = np.array([CLASS_WEIGHT // max(size, ROWS_FOR_FULL_WEIGHT) for size in sizes])[labels]
             row_weights *= 1 if weights is None else weights
-        return cls(labels, weights, sizes, max(seen) >= RARE_CLASS * min(seen), row_weights)
+        return cls(labels, weights, sizes, has_rare_class(seen), row_weights)
 
     def cut(self, block: Any, bins: int) -> Bins:
         """`block` is an array of numbers or a CSC matrix. A column may get more than `bins` bins."""

@@ -241,6 +241,8 @@ def choose_columns(names: list[str], options: Options) -> tuple[list[int], list[
 def _number_of_picks(options: Options, columns: int, kept: int) -> int:
     if options.k == "auto":
         return min(kept + AUTO_K_LIMIT, columns)
+    if options.k == "all":
+        return columns
     if options.k is None:
         return columns if options.threshold is not None else min(max(DEFAULT_K, kept), columns)
     if options.k < kept:
