@@ -83,6 +83,12 @@ def test_random_text_does_not_hide_a_weak_signal_from_auto(options):
     assert sum("text" in names for names in picks) <= 1
 
 
+def test_random_text_does_not_raise_the_floor_of_a_signal():
+    for seed in range(10):
+        both, alone = (rank(*weak_signal(seed, False), noise_floor=True, only=only) for only in ("*", "signal"))
+        assert both.noise_floors[both.names.index("signal")] == alone.noise_floor
+
+
 def test_text_of_many_levels_has_a_floor_of_its_own():
     X, y = weak_signal(0, True)
     both, alone = (rank(X, y, noise_floor=True, only=only) for only in ("*", "signal"))

@@ -11,7 +11,7 @@ from ..quantiser.columns import Table
 from ..quantiser.encoding import quantise, weighted_rows
 from ..quantiser.target import encode_target, one_per_row, target_values
 from ..quantiser.values import as_array
-from ..support.workers import ALONE, Workers
+from ..support.workers import Workers
 from .counts import Counts
 
 # The matrix then takes 7.2 GB.
@@ -65,7 +65,7 @@ def mutual_information(
         settings = {"weights": weights, "by_class": bool(others), "spare_levels": classes, "workers": workers}
         counts = Counts(codes, quantiser.levels, split, int(split.max()) + 1, **settings)  # type: ignore[arg-type]
         if labels is None:
-            result = _matrix(counts)
+            result = counts.matrix()
         elif others:
             counts.set_spare(labels)
             result = counts.information(counts.spare_column)
@@ -92,16 +92,3 @@ def _combine(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> NDArray[np.
     if len(seen) > MAX_LEVELS:
         raise DataError(f"The columns of given make more than {MAX_LEVELS} combinations: use fewer, or fewer bins.")
     return combined.astype(np.uint8)
-
-
-def _matrix(counts: Counts) -> NDArray[np.float64]:
-    matrix = np.empty((counts.features, counts.features))
-
-    def fill(j: int) -> None:
-        counts.hold(j)
-        matrix[j, j:] = matrix[j:, j] = counts.information(j, j, ALONE)
-        counts.hold(j, False)
-
-    counts.relevance()  # Its entropies are shared, so they are found before the threads start.
-    counts.workers.map(fill, range(counts.features), "Counting pairs")
-    return matrix

@@ -130,8 +130,8 @@ class Noise:
 
     @cached_property
     def _shuffled_floors(self) -> NDArray[np.float64]:
-        """The highest relevance in any shuffle of the labels. Features with more levels than the bins give, which
-        reach more by chance, do not count in the floors of those with fewer."""
+        """The highest relevance in any shuffle of the labels. Text of many categories, and any feature with more
+        levels than the bins give, reach more by chance, and do not count in the floors of features with fewer."""
         coded = self.coded
         highest, mean = self._highest_and_mean("Shuffling labels", lambda labels, rng: rng.permutation(labels))
         usual_levels = self.options.bins + 1
@@ -142,7 +142,7 @@ class Noise:
             scale = _g_per_bit(len(coded.labels))
             corrected = chdtri(np.maximum(scale * mean[wide], 1), FALSE_ALARMS / len(wide)) / scale
             highest[wide] = np.maximum(highest[wide], corrected)
-        groups = np.maximum(coded.levels, usual_levels)
+        groups = np.maximum(coded.levels, usual_levels + coded.quantiser.pools_text)
         by_group = np.zeros(int(groups.max()) + 1)
         np.maximum.at(by_group, groups, highest)
         return np.maximum.accumulate(by_group)[groups]

@@ -7,13 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _kernels
-from .binning import Bins, cut_block, cut_sparse
-from .columns import by_columns
+from .binning import FEW_VALUES, Bins, class_tables, cut_block, cut_sparse
 from .evidence import CERTAIN, LIKELY, Evidence, best_cuts, chi_squared
-from .sparse import column_of_each, sorted_columns
 
-FEW_VALUES = 32
 # A class of fewer rows weighs less than the others, in proportion.
 ROWS_FOR_FULL_WEIGHT = 10
 # The largest class over the smallest: up to the first they count as equal, and from the second one is rare.
@@ -69,7 +65,7 @@ class Balance:
         found = self._quantiles(block, bins)
         if bins >= FEW_VALUES:
             return found
-        distinct = _distinct(block)
+        distinct = found.distinct
         is_discrete = distinct <= FEW_VALUES
         candidates = np.flatnonzero((distinct > bins) & (is_discrete | self.has_rare_class))
         step = max(1, MOST_CELLS // (FEW_VALUES * len(self.sizes)))
@@ -151,34 +147,3 @@ def _with_edges(found: Bins, better: dict[int, NDArray[np.float64]]) -> Bins:
         edges[column, : len(chosen)] = chosen
         found.counts[column] = len(chosen) + 1
     return found._replace(edges=edges)
-
-
-def _distinct(block: Any) -> NDArray:
-    if not isinstance(block, np.ndarray):
-        values, starts, _ = sorted_columns(block, None)
-        rises = np.concatenate([[0], np.cumsum(values[1:] > values[:-1])])
-        return 1 + rises[starts[1:] - 1] - rises[starts[:-1]]
-    values = np.sort(block, axis=0)
-    return 1 + (values[1:] > values[:-1]).sum(axis=0)
-
-
-def class_tables(
-    block: Any, found: Bins, labels: NDArray[np.uint8], classes: int, weights: NDArray | None
-) -> NDArray[np.int64]:
-    """Columns by bins by classes. The last row of a table is for NaN."""
-    width, height = found.edges.shape[0], found.edges.shape[1] + 2
-    edges = np.where(np.arange(1, height - 1) < found.counts[:, None], found.edges, np.inf)
-    if isinstance(block, np.ndarray):
-        codes = np.empty(block.shape, np.uint8, order="F")
-        numbers = by_columns(block) if block.dtype == np.uint8 else block
-        starts = np.arange(width + 1, dtype=np.int64) * (height - 2)
-        _kernels.code(numbers, edges.ravel(), starts, np.full(width, height - 1, np.uint8), codes)
-        cells = [np.bincount(column * np.intp(classes) + labels, weights, height * classes) for column in codes.T]
-        return np.array(cells, np.int64).reshape(width, height, classes)
-    column, rows, values = column_of_each(block), block.indices, block.data
-    level = np.where(values != values, height - 1, sum(values > edge[column] for edge in edges.T))
-    cell = (column * height + level) * classes + labels[rows]
-    stored = np.bincount(cell, None if weights is None else weights[rows], width * height * classes)
-    tables = stored.astype(np.int64).reshape(width, height, classes)
-    tables[np.arange(width), (edges < 0).sum(axis=1)] += class_sizes(labels, classes, weights) - tables.sum(axis=1)
-    return tables

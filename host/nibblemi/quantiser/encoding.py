@@ -11,7 +11,8 @@ from ..errors import DataError, OptionError, notice
 from ..options import DEFAULT_K, Options
 from ..support.workers import Workers
 from .balance import class_sizes
-from .columns import Table, by_columns, find_columns
+from .binning import readable_bytes
+from .columns import Table, find_columns
 from .quantiser import Quantiser
 from .target import Target, check_weights, target_values
 from .values import is_a
@@ -197,7 +198,7 @@ def quantise(
 ) -> tuple[Quantiser, Any]:
     """Fit and transform. Bytes that are codes already are not copied again."""
     if table.holds_bytes:
-        table = Table(by_columns(table.data, workers))
+        table = Table(readable_bytes(table.data, options.bins, workers))
     quantiser = Quantiser.fit(table, labels, options.bins, options.binning, weights, workers)
     if table.holds_bytes and quantiser.fitted_on_codes:
         return quantiser, table.data

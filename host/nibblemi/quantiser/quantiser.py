@@ -11,12 +11,12 @@ from numpy.typing import DTypeLike, NDArray
 from .. import _kernels
 from ..errors import DataError, OptionError, notice
 from ..options import MAX_LEVELS, Options
-from ..support.workers import ALONE, PART, Workers
+from ..support.workers import ALONE, Workers
 from .balance import Balance
-from .binning import Bins, cut_block, cut_sparse, mdl_edges
+from .binning import Bins, code_stored, column_runs, cut_block, cut_sparse, mdl_edges
 from .categories import fit_categories
 from .columns import Table, by_columns
-from .sparse import code_sparse
+from .sparse import SparseCodes
 from .values import MAX_CATEGORIES as MAX_CATEGORIES
 from .values import Text, as_text
 
@@ -80,7 +80,7 @@ class Quantiser:
             edges = found.edges[np.arange(1, found.edges.shape[1] + 1) < present[:, None]]
             return edges, present - 1, present, found.has_missing, found.are_codes
 
-        parts = workers.map(fit_part, _parts(table, workers), "Binning")
+        parts = workers.map(fit_part, column_runs(table, workers), "Binning")
         for j, count in sorted(ids.items()):
             notice(f"{names()[j]!r} has {count:,} categories, and most rows share one level. If it is an ID, drop it.")
         joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
@@ -94,6 +94,12 @@ class Quantiser:
     def edges(self) -> list[NDArray[np.float64]]:
         """For each column; none for text."""
         return [self.all_edges[first:last] for first, last in pairwise(self.starts.tolist())]
+
+    @property
+    def pools_text(self) -> NDArray[np.bool_]:
+        """For each column, whether it has a level that its rarer categories share."""
+        present = (self.levels - self.has_missing).tolist()
+        return np.array([0 < len(kept or ()) < count for kept, count in zip(self.categories, present, strict=True)])
 
     @cached_property
     def numbered(self) -> "Quantiser":
@@ -116,14 +122,15 @@ class Quantiser:
         if table.width != len(self.levels):
             raise DataError(f"X has {table.width:,} columns, but the bins were made for {len(self.levels):,}.")
         if table.sparse:
-            return code_sparse(table.data, _parts(table, workers), self._code_scattered)
+            stored, usual = code_stored(table.data, self.all_edges, self.starts, self._missing_codes)
+            return SparseCodes.of(table.data, stored, usual)
         codes = np.empty((table.rows, table.width), np.uint8, order="F")
 
         if table.whole_rows and not any(self.categories):
             every_column, batches = slice(0, table.width), workers.parts(table.rows, table.width)
             workers.map(lambda rows: self._code_part(table, codes, every_column, rows), batches, "Coding")
         else:
-            workers.map(lambda part: self._code_part(table, codes, part), _parts(table, workers), "Coding")
+            workers.map(lambda part: self._code_part(table, codes, part), column_runs(table, workers), "Coding")
         return codes
 
     def _code_part(self, table: Table, codes: NDArray[np.uint8], part: slice, rows: slice = slice(None)) -> None:
@@ -143,13 +150,6 @@ class Quantiser:
         else:
             for j in range(part.start, part.stop):
                 self._code_part(table, codes, slice(j, j + 1))
-
-    def _code_scattered(self, values: NDArray, columns: NDArray) -> NDArray[np.uint8]:
-        codes = np.zeros(len(values), np.uint8)
-        first, last = self.starts[columns], self.starts[columns + 1]
-        for step in range(int(np.max(last - first, initial=0))):
-            codes += (first + step < last) & (values > self.all_edges.take(first + step, mode="clip"))
-        return np.where(values != values, self._missing_codes[columns], codes)
 
     def _code_text(self, text: Text, j: int) -> NDArray[np.uint8]:
         known = self.categories[j] or []
@@ -175,13 +175,6 @@ class Quantiser:
         if np.any((self.all_edges < limits.min) | (self.all_edges >= limits.max)):
             raise DataError("Some bins lie outside the range of int16 samples: use float32.")
         return np.insert(np.floor(self.all_edges).astype(np.int16), marked, limits.max)
-
-
-def _parts(table: Table, workers: Workers) -> list[slice]:
-    """Reading or sorting copies a part as floats. It should fit the cache, and take whole cache lines from an array
-    stored by rows; but together the copies must not outgrow the codes."""
-    values = min(max(2**17, 8 * table.rows), max(2**16, table.size // (8 * workers.count)))
-    return table.parts(workers, PART if table.holds_bytes or table.sparse else values)
 
 
 @lru_cache(typed=True)
