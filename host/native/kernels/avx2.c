@@ -13,6 +13,7 @@ TARGET INLINE void store(void *words, vector v) { _mm256_storeu_si256((vector *)
 TARGET INLINE vector zero(void) { return _mm256_setzero_si256(); }
 TARGET INLINE vector both(vector a, vector b) { return _mm256_and_si256(a, b); }
 TARGET INLINE vector without(vector a, vector b) { return _mm256_andnot_si256(b, a); }
+TARGET INLINE vector either(vector a, vector b) { return _mm256_or_si256(a, b); }
 TARGET INLINE vector differ(vector a, vector b) { return _mm256_xor_si256(a, b); }
 TARGET INLINE vector splat(uint64_t word) { return _mm256_set1_epi64x((long long)word); }
 TARGET INLINE vector shift_left(vector v, unsigned bits) { return _mm256_slli_epi64(v, (int)bits); }
@@ -62,5 +63,5 @@ TARGET INLINE void spread(const planes *column, size_t word, uint8_t *codes)
 
 #include "loops.h"
 
-const instruction_set avx2_set = INSTRUCTION_SET("avx2", 1.7F, 1.2F);
+const instruction_set avx2_set = INSTRUCTION_SET("avx2", 1.7F, 1.8F);
 #endif

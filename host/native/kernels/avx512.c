@@ -13,6 +13,7 @@ TARGET INLINE void store(void *words, vector v) { _mm512_storeu_si512(words, v);
 TARGET INLINE vector zero(void) { return _mm512_setzero_si512(); }
 TARGET INLINE vector both(vector a, vector b) { return _mm512_and_si512(a, b); }
 TARGET INLINE vector without(vector a, vector b) { return _mm512_andnot_si512(b, a); }
+TARGET INLINE vector either(vector a, vector b) { return _mm512_or_si512(a, b); }
 TARGET INLINE vector differ(vector a, vector b) { return _mm512_xor_si512(a, b); }
 TARGET INLINE vector splat(uint64_t word) { return _mm512_set1_epi64((long long)word); }
 TARGET INLINE vector shift_left(vector v, unsigned bits) { return _mm512_slli_epi64(v, bits); }
@@ -42,5 +43,5 @@ TARGET INLINE void spread(const planes *column, size_t word, uint8_t *codes)
 
 #include "loops.h"
 
-const instruction_set avx512_set = INSTRUCTION_SET("avx512", 0.7F, 1.5F);
+const instruction_set avx512_set = INSTRUCTION_SET("avx512", 0.7F, 2.5F);
 #endif

@@ -1,7 +1,7 @@
 /* The body of an instruction_set. The file that includes it first defines TARGET, LANES, the type `vector`, and:
  *
  *   load, store, zero, splat (a word in every lane)
- *   both (a & b), without (a & ~b), differ (a ^ b), shift_left and shift_right (in each 64-bit lane)
+ *   both (a & b), either (a | b), without (a & ~b), differ (a ^ b), shift_left and shift_right (in each 64-bit lane)
  *   add_common(sum, a, b)         adds the number of bits set in both, in a form of its own
  *   lane_counts(sum)              that form as a count in each 64-bit lane
  *   total(v)                      the sum of the lanes

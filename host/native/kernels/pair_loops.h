@@ -53,7 +53,7 @@ TARGET INLINE void count_tile(const uint64_t *x, const unsigned height, const ui
                 sums[a][b] = add_common(sums[a][b], load(x + a * MASK_STRIDE + at), load(w + b * MASK_STRIDE + at));
     for (unsigned a = 0; a < height; a++) {
         vector fields = zero();
-        for (unsigned b = 0; b < width; b++) fields = differ(fields, shift_left(lane_counts(sums[a][b]), 16 * b));
+        for (unsigned b = 0; b < width; b++) fields = either(fields, shift_left(lane_counts(sums[a][b]), 16 * b));
         const uint64_t counts = total(fields);
         for (unsigned b = 0; b < width; b++) cells[a * row_length + b] += (uint16_t)(counts >> 16 * b);
     }

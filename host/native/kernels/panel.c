@@ -87,12 +87,13 @@ void panels_init(void)
     }
 }
 
-/* Lists the rows from `first` to `last` that have a level, and returns how many. It writes up to 8 offsets more. */
+/* Lists the rows from `first` to `last` that have a level, and returns how many. Offsets count from the multiple of 64
+ * at or before `first`. It writes up to 8 more. */
 static size_t list_rows(const planes *w, unsigned level, size_t first, size_t last, uint16_t *offsets)
 {
-    uint16_t base[8];
+    const uint64_t each_field = UINT64_C(0x0001000100010001);
+    uint64_t base = 0; /* the offset of the next eight rows, in four 16-bit fields */
     size_t count = 0;
-    for (unsigned at = 0; at < 8; at++) base[at] = (uint16_t)(0 - first % 64 * PANEL_WORDS);
     for (size_t word = first / 64; word * 64 < last; word++) {
         uint64_t rows = rows_below(last, word) & ~rows_below(first, word);
         for (unsigned bit = 0; bit < w->bits; bit++) {
@@ -100,13 +101,12 @@ static size_t list_rows(const planes *w, unsigned level, size_t first, size_t la
             rows &= level >> bit & 1 ? plane : ~plane;
         }
         for (unsigned byte = 0; byte < 8; byte++, rows >>= 8) {
-            uint16_t eight[8];
-            memcpy(eight, offsets_in_byte[rows & 0xFF], sizeof eight);
-            for (size_t at = 0; at < 8; at++) {
-                eight[at] = (uint16_t)(eight[at] + base[at]);
-                base[at] = (uint16_t)(base[at] + 8 * PANEL_WORDS);
-            }
-            memcpy(offsets + count, eight, sizeof eight);
+            uint64_t fours[2];
+            memcpy(fours, offsets_in_byte[rows & 0xFF], sizeof fours);
+            fours[0] += base;
+            fours[1] += base;
+            memcpy(offsets + count, fours, sizeof fours);
+            base += 8 * PANEL_WORDS * each_field;
             count += rows_in_byte[rows & 0xFF];
         }
     }
@@ -163,7 +163,7 @@ static void count_chunk(const panel *p, const store *s, unsigned layer, size_t n
 {
     const unsigned levels = levels_of(s, t->partner->column);
     const uint16_t *sizes = t->partner->sizes + nth * levels, *offsets = t->partner->offsets + first;
-    const uint64_t *chunk = p->rows + first * PANEL_WORDS;
+    const uint64_t *chunk = p->rows + (first - first % 64) * PANEL_WORDS;
     size_t ahead = CHUNK_ROWS;
     for (unsigned level = 0; level < levels; level++) {
         if (!sizes[level]) continue;

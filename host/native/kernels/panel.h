@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     size_t column;
     uint16_t *sizes;   /* of each group; the start of the one block */
-    uint16_t *offsets; /* of the rows from the start of their chunk, in words of a panel */
+    uint16_t *offsets; /* of the rows within their chunk, in words of a panel */
 } grouping;
 
 /* The tables of a panel against one partner. */

@@ -20,7 +20,9 @@ TARGET INLINE vector rows_at_level(const slot *wanted, size_t word)
     const planes *column = wanted->column;
     vector rows = splat(UINT64_MAX);
     for (unsigned bit = 0; bit < column->bits; bit++) {
-        const vector plane = load(column->words + bit * column->stride + word);
+        const uint64_t *words = column->words + bit * column->stride + word;
+        const vector plane = load(words);
+        if (wanted->level == 1) PREFETCH(words + 2 * WIDEST_VECTOR);
         rows = wanted->level >> bit & 1 ? both(rows, plane) : without(rows, plane);
     }
     return rows;
@@ -30,6 +32,7 @@ TARGET static void fill_panel(const slot *slots, unsigned slot_count, size_t row
 {
     const unsigned used_words = (unsigned)divide_up(slot_count, VECTOR_SLOTS) * LANES;
     for (size_t top = 0; top < rows; top += 64 * LANES) {
+        uint64_t *out = panel + top * PANEL_WORDS;
         vector masks[PANEL_SLOTS];
         for (unsigned at = 0; at < slot_count; at++) masks[at] = rows_at_level(&slots[at], top / 64);
         for (unsigned at = slot_count; at < 64 * used_words; at++) masks[at] = zero();
@@ -37,12 +40,12 @@ TARGET static void fill_panel(const slot *slots, unsigned slot_count, size_t row
             vector square[64];
             for (unsigned bit = 0; bit < 64; bit++) square[bit] = masks[slot_at(word, bit)];
             transpose_64(square, 8);
-            for (unsigned row = 0; row < 64; row++) {
+            for (size_t row = 0; row < 64; row++) {
                 uint64_t words[LANES];
                 store(words, square[row]);
-                for (unsigned lane = 0; lane < LANES; lane++)
-                    panel[(top + 64 * lane + row) * PANEL_WORDS + word] = words[lane];
+                for (size_t lane = 0; lane < LANES; lane++) out[(64 * lane + row) * PANEL_WORDS + word] = words[lane];
             }
+            for (size_t row = word; row < 64 * LANES; row += used_words) PREFETCH(out + (64 * LANES + row) * PANEL_WORDS);
         }
     }
 }
@@ -51,7 +54,7 @@ TARGET static void fill_panel(const slot *slots, unsigned slot_count, size_t row
 TARGET INLINE vector add_two(vector *digit, vector a, vector b)
 {
     const vector odd = differ(a, b);
-    const vector carry = differ(a, both(odd, differ(a, *digit)));
+    const vector carry = either(both(a, b), both(odd, *digit));
     *digit = differ(*digit, odd);
     return carry;
 }
@@ -78,14 +81,14 @@ TARGET INLINE vector add_sixteen(vector *digits, const uint64_t *rows, const uin
     return add_two(digits + 3, first, second);
 }
 
-/* The same for up to 16 vectors that lie in order. */
+/* The same for up to 16 vectors that lie in order, with room for 16 more. */
 TARGET INLINE vector add_few(vector *digits, vector *few, size_t count)
 {
     static const uint16_t in_order[16] = {
         0 * LANES, 1 * LANES, 2 * LANES,  3 * LANES,  4 * LANES,  5 * LANES,  6 * LANES,  7 * LANES,
         8 * LANES, 9 * LANES, 10 * LANES, 11 * LANES, 12 * LANES, 13 * LANES, 14 * LANES, 15 * LANES,
     };
-    for (size_t at = 0; at < 16; at++) few[at] = at < count ? few[at] : zero();
+    for (size_t at = 0; at < 16; at++) few[count + at] = zero(); /* quicker than stopping at 16 */
     return add_sixteen(digits, (const uint64_t *)few, in_order);
 }
 
@@ -93,7 +96,7 @@ TARGET INLINE vector add_few(vector *digits, vector *few, size_t count)
 TARGET INLINE void add_round(vector *digits, const uint64_t *rows, const uint16_t *offsets, size_t count,
                              const char **upcoming, const unsigned lines)
 {
-    vector low[4], carries[16];
+    vector low[4], carries[2 * 16];
     size_t steps = 0;
     for (unsigned place = 0; place < 4; place++) low[place] = digits[place];
     for (; steps < count / 16; steps++, offsets += 16) {
@@ -102,7 +105,7 @@ TARGET INLINE void add_round(vector *digits, const uint64_t *rows, const uint16_
         carries[steps] = add_sixteen(low, rows, offsets);
     }
     if (count % 16) {
-        vector last[16];
+        vector last[2 * 16];
         for (size_t at = 0; at < count % 16; at++) last[at] = load(rows + offsets[at]);
         carries[steps++] = add_few(low, last, count % 16);
     }

@@ -30,6 +30,7 @@ INLINE vector zero(void)
 INLINE void store(void *words, vector v) { memcpy(words, &v, sizeof v); }
 INLINE vector both(vector a, vector b) { return a & b; }
 INLINE vector without(vector a, vector b) { return a & ~b; }
+INLINE vector either(vector a, vector b) { return a | b; }
 INLINE vector differ(vector a, vector b) { return a ^ b; }
 INLINE vector splat(uint64_t word) { return zero() + word; }
 INLINE vector shift_left(vector v, unsigned bits) { return v << bits; }
@@ -85,4 +86,4 @@ INLINE void spread(const planes *column, size_t word, uint8_t *codes)
 
 #include "loops.h"
 
-const instruction_set portable_set = INSTRUCTION_SET("portable", CELL_COST, 1.0F);
+const instruction_set portable_set = INSTRUCTION_SET("portable", CELL_COST, 1.3F);

@@ -38,7 +38,7 @@
 
 #define PANEL_WORDS WIDEST_VECTOR      /* in a row of a panel */
 #define PANEL_SLOTS (64 * PANEL_WORDS) /* bits in that row */
-#define CHUNK_ROWS 4096                /* the most that count_slots takes */
+#define CHUNK_ROWS 2048                /* the most that count_slots takes */
 #define FETCHED_FOR_16_ROWS 20         /* by count_slots: more than 16, since some rows are never counted */
 #define SQUARE 64                      /* rows and columns that pack_square takes */
 
@@ -80,7 +80,7 @@ typedef struct {
     void (*fill_panel)(const slot *slots, unsigned slot_count, size_t rows, uint64_t *panel);
 
     /* Adds to counts[s] how many of the rows that start at panel[offsets[...]] have the bit of slot s.
-     * Meanwhile it fetches rows from `upcoming` on into the cache: their order here is not one a CPU foresees. */
+     * Meanwhile it fetches rows from `upcoming` on: a CPU cannot foresee their order. */
     void (*count_slots)(const uint64_t *panel, unsigned slot_count, const uint16_t *offsets, size_t rows,
                         uint32_t *counts, const void *upcoming);
 

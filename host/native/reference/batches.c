@@ -83,7 +83,7 @@ static void build(batcher *b, batch *together)
 
 bool fills_caches(const batcher *b)
 {
-    return b->panels_built * panel_words(b->counter.store) * sizeof(uint64_t) > CACHE_BYTES;
+    return b->panels_built && panel_words(b->counter.store) * sizeof(uint64_t) > CACHE_BYTES;
 }
 
 void batch_note_table(batcher *b, batch *together, size_t x, size_t w, uint32_t nth, float to_come)

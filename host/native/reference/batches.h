@@ -57,7 +57,7 @@ void batch_count(batcher *b, batch *together, const uint32_t *partners, size_t c
 /* For each feature of the batch, if it was lately counted against w; else NULL. */
 const joint_entropies *batch_found(const batch *together, uint32_t w);
 
-/* Whether the panels are too large for a CPU's caches. */
+/* Whether there are panels, each too large for a CPU's caches. */
 bool fills_caches(const batcher *b);
 
 /* Sets out[x] for each feature x from `first` on. The batcher's features must be in ascending order. */

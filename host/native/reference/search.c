@@ -125,8 +125,11 @@ static size_t advance(search *s, candidate *x, const uint32_t *picks, uint32_t m
     if (is_built(together)) return fold_batch(s, together, picks, made);
     const uint32_t w = picks[x->seen];
     /* One small term puts a candidate out of the running for a minimum, so few of a batch want the same table. */
-    if (!s->criterion->takes_minimum)
-        batch_note_table(&s->batcher, together, x->feature, w, x->seen, (float)(s->k - made) / (float)made);
+    if (!s->criterion->takes_minimum) {
+        const size_t reached = (size_t)(x - s->candidates) - together->first + 1;
+        const float done = (float)made / (float)s->k * (float)reached / (float)together->panel.feature_count;
+        batch_note_table(&s->batcher, together, x->feature, w, x->seen, 1 / done - 1);
+    }
     fold_alone(s, x, w);
     return 1;
 }
