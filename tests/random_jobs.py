@@ -9,10 +9,10 @@ from cobs import cobs
 from nibblemi.fewbit.job import Job, Shape
 from nibblemi.fewbit.logtable import mantissa_table
 from nibblemi.link.wire import CRC_SIZE, REPLY_HEADER, REQUEST_HEADER, Command, Status, frame
-from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
+from nibblemi.traits import DEVICE_CRITERIA, OVERFLOW_RULES, SAMPLE_TYPES
 
 CLASS = 0xFFFF
-KINDS = list(product(LAYOUTS, DEVICE_CRITERIA, OVERFLOW_RULES))
+KINDS = list(product(("pairs", "replay", "sample"), DEVICE_CRITERIA, OVERFLOW_RULES))
 AWKWARD = {
     "int16": [-32768, -32767, -1, 0, 1, 255, 256, 32766, 32767],
     "float32": [np.nan, -np.nan, -np.inf, -3e38, -1.5, -1e-45, -0.0, 0.0, 1e-45, 1, 1.0000001, 3e38, np.inf],
@@ -59,6 +59,7 @@ def random_job(seed, most_rows=400):
         log_table=tuple(mantissa_table(between(1, 10))) if seed % 7 == 0 else (),
         samples=samples,
         edges=edges,
+        chance_last=bool(between(0, 1)),
     )
     return job, packed(job, codes, labels)
 

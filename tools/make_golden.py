@@ -60,7 +60,7 @@ def result(settings: dict[str, Any], rows: list[list[int]]) -> dict[str, Any]:
             found = selector.counts(feature, partner) or (partner and selector.counts(partner, feature))
             if found:
                 tables.append({"feature": feature, "partner": partner, "exponent": found[1], "cells": found[0]})
-    return {"picks": [list(pick) for pick in selector.ranking.picks()], "tables": tables}
+    return {"picks": [list(pick[:4]) for pick in selector.ranking.picks()], "tables": tables}
 
 
 def vectors() -> dict[str, Any]:

@@ -57,7 +57,9 @@ def test_c_gives_the_jobs(golden):
         block.push(rows[:, :-1], rows[:, -1])
         _core.rank_begin(block.memory)
         status = _core.rank_steps(block.memory, 1000)
-    assert [list(_core.pick(block.memory, position))[: len(golden["picks"][0])] for position in range(k)] == golden["picks"]
+    assert [list(_core.pick(block.memory, position))[: len(golden["picks"][0])] for position in range(k)] == golden[
+        "picks"
+    ]
     for table in golden["tables"]:
         sides = table["feature"], _core.CLASS if table["partner"] is None else table["partner"]
         _, exponent, cells = _core.counts(block.memory, *sides) or _core.counts(block.memory, *sides[::-1])

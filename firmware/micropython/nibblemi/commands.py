@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     Answer = tuple[int, bytes]
 
-VERSION = 1
+VERSION = 2
 BOARD = b"micropython"
 DEFAULT_FRAME = 250
 """With COBS and its zeros, this fits the 260-byte console buffer of an ESP32."""
@@ -22,7 +22,7 @@ MAX_STEPS = 256
 LIVE_STEPS = 8
 """For one request, so that answering never holds up the sampling loop for long."""
 
-_HELLO, _BEGIN, _DATA, _RANK, _SUMMARY, _PICKS, _CLASSES, _STUCK, _NAMES, _COUNTS = range(1, 11)
+_HELLO, _BEGIN, _DATA, _RANK, _SUMMARY, _PICKS, _CLASSES, _STUCK, _NAMES, _COUNTS, _CROWDING, _STATE = range(1, 13)
 _REPLY = 0x80
 _RESTART = 0x10000
 _REQUEST_BYTES = 11
@@ -61,7 +61,7 @@ class Device:
     def _answer(self, command: int, session: int, argument: int, extra: memoryview) -> "Answer":
         if command == _HELLO:
             return OK, struct.pack("<BBHI", VERSION, 1 if self._live else 0, self._frame, len(self._room)) + BOARD
-        if not _HELLO < command <= _COUNTS:
+        if not _HELLO < command <= _STATE:
             return _REFUSED
         if self._live:
             return _REFUSED if command in (_BEGIN, _DATA) else self._ask(self._live, command, argument, extra)
@@ -83,13 +83,15 @@ class Device:
         if command == _SUMMARY:
             return OK, self._summary(selector)
         if command == _PICKS:
-            picks = (struct.pack("<HqII", *pick[:3], pick[3] & 0xFFFFFFFF) for pick in selector.ranking.picks(argument))
+            picks = (struct.pack("<HqIiB", *pick) for pick in selector.ranking.picks(argument))
             return OK, self._as_many_as_fit(struct.pack("<H", selector.ranking.number), picks)
         if command == _CLASSES:
             rows = selector.tables.counter.class_rows[min(argument, 0xFF) :]
             return OK, self._as_many_as_fit(b"", (struct.pack("<I", count) for count in rows))
         if command == _COUNTS:
             return self._counts(selector, argument, extra)
+        if command > _COUNTS or (command == _NAMES and not self._live):
+            return _REFUSED
         items = selector.memory.stuck if command == _STUCK else self._names
         first = min(argument, len(items))
         return OK, bytes(items[first : first + self._body_bytes])
@@ -117,7 +119,7 @@ class Device:
         sizes = selector.rows, selector.ram_bytes, len(self._names), len(job.levels), job.k, job.reservoir
         widths = job.classes, job.bits, job.relevance_bits, job.log_bits
         choices = OVERFLOW_RULES.index(job.overflow), CRITERIA.index(job.criterion), LAYOUTS.index(job.layout)
-        return struct.pack("<3I3H", *sizes) + bytes(widths + choices)
+        return struct.pack("<3I3H", *sizes) + bytes(widths + choices + (job.chance_last, 0, 0))
 
     def _counts(self, selector: Selector, first: int, extra: Buffer) -> "Answer":
         if len(extra) < 4:

@@ -12,6 +12,19 @@ if TYPE_CHECKING:
 _A, _B, _C = 1, 2, 4
 
 
+def _square_root(n: int) -> int:
+    root = n
+    while root * root > n:
+        root = (root + n // root) // 2
+    return root
+
+
+def chance_limit(freedom: int) -> int:
+    """The most that rows times relevance reaches by chance at p = 0.01, in 1/256 bit."""
+    root = _square_root(freedom << 16)
+    return (freedom * 47274 >> 8) + (root * 608 >> 8) + 543 - 28200 // root
+
+
 class Table:
     """A table as the ranking sees it. It is valid until the next is asked for."""
 
@@ -36,6 +49,14 @@ class Table:
             for b in range(0, b_side, b_sum):
                 for c in range(0, c_side, c_sum):
                     yield box_sum(packed, width, a * plane + b * c_side + c, a_sum, plane, b_sum, c_side, c_sum)
+
+    def by_chance(self, relevance: int, rows: int, fraction_bits: int) -> bool:
+        """Whether a class table fails the G-test."""
+        levels = sum(1 for count in self._margin(_A) if count)
+        classes = sum(1 for count in self._margin(_B) if count)
+        if levels < 2 or classes < 2:
+            return True
+        return rows * relevance <= chance_limit((levels - 1) * (classes - 1)) << fraction_bits >> 8
 
     def term(self, logarithm: Logarithm, criterion: str, pick_first: bool) -> int:
         """What `criterion` takes from a pair table; under mim, the relevance in a class table."""

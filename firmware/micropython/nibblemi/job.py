@@ -43,6 +43,7 @@ class Job:
         reservoir: int = DEFAULT_RESERVOIR,
         keep: "Sequence[int]" = (),
         seed: int = 0,
+        chance_last: bool = False,
     ) -> None:
         features = within("the number of features", len(levels), 1, MAX_FEATURES)
         if not isinstance(levels, (bytes, memoryview)):
@@ -74,5 +75,6 @@ class Job:
             if not levels[feature] or seen[feature >> 3] >> (feature & 7) & 1:
                 raise ValueError(f"keep has feature {feature}, which is dropped or kept twice")
             seen[feature >> 3] |= 1 << (feature & 7)
+        self.chance_last = bool(within("chance_last", chance_last, 0, 1)) and criterion not in ("jmi", "cmim")
         self.depth = classes if criterion in ("jmi", "cmim") else 1
         """The third dimension of a pair table."""

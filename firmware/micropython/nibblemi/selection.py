@@ -4,6 +4,7 @@ import struct
 from collections import namedtuple
 
 from .bits import fill, get, put
+from .counting import ROWS
 from .job import Job
 from .logarithm import Logarithm
 from .memory import STANDING, STANDING_BYTES, Memory
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 Pick = namedtuple("Pick", ("index", "name", "score", "relevance", "redundancy"))
+
+# A feature's flags.
+_PICKED, _BY_CHANCE = 1, 2
 
 
 class Ranking:
@@ -42,12 +46,12 @@ class Ranking:
             self.begin()
         return next(self._steps)  # type: ignore[arg-type]
 
-    def picks(self, first: int = 0) -> "Iterator[tuple[int, int, int, int]]":
-        """Index, score, relevance and redundancy in fixed point, from the pick at position `first`."""
+    def picks(self, first: int = 0) -> "Iterator[tuple[int, int, int, int, bool]]":
+        """Index, score, relevance, redundancy and whether it is by chance, from the pick at position `first`."""
         picked_relevance = 0
         for position in range(self.made):
             feature = self._pick(position)
-            relevance, terms, tables, _ = self._standing(feature)
+            relevance, terms, tables, flags = self._standing(feature)
             if position >= first:
                 score = self._score(relevance, terms, position)
                 if tables <= 1:
@@ -58,7 +62,8 @@ class Ranking:
                     redundancy = relevance + picked_relevance // position - terms // position
                 else:
                     redundancy = terms // position
-                yield feature, score, relevance, redundancy
+                redundancy = (redundancy + 0x80000000 & 0xFFFFFFFF) - 0x80000000
+                yield feature, score, relevance, redundancy, not tables or bool(flags & _BY_CHANCE)
             picked_relevance += relevance
 
     def _pick(self, position: int) -> int:
@@ -82,13 +87,14 @@ class Ranking:
         point = self._logarithm.fraction_bits
         return (relevance << point) // (mean + max(1, ((1 << point) + 5000) // 10000))
 
-    def _best(self, below: "tuple[bool, int, int] | None" = None) -> "tuple[bool, int, int] | None":
-        """The highest place, as (varies, score, -index), among the features not picked. Constants have no tables."""
+    def _best(self, below: "tuple[int, int, int] | None" = None) -> "tuple[int, int, int] | None":
+        """The highest place, as (tier, score, -index), among the features not picked. Constants have no tables."""
         best = None
         for feature, levels in enumerate(self._job.levels):
-            relevance, terms, tables, picked = self._standing(feature)
-            if levels and not picked:
-                place = tables > 0, self._score(relevance, terms, self.made), -feature
+            relevance, terms, tables, flags = self._standing(feature)
+            if levels and not flags & _PICKED:
+                passes = tables > 0 and not (self._job.chance_last and flags & _BY_CHANCE)
+                place = (tables > 0) + passes, self._score(relevance, terms, self.made), -feature
                 if (best is None or place > best) and (below is None or place < below):
                     best = place
         return best
@@ -112,8 +118,8 @@ class Ranking:
                 if levels and self._memory.stuck[feature] == VARIES:
                     yield from self._update(feature, 1 if job.criterion == "mim" else position + 1)
             feature = job.keep[position] if position < len(job.keep) else -self._best()[2]  # type: ignore[index]
-            relevance, terms, tables, _ = self._standing(feature)
-            self._store(feature, relevance, terms, tables, 1)
+            relevance, terms, tables, flags = self._standing(feature)
+            self._store(feature, relevance, terms, tables, flags | _PICKED)
             put(self._memory.picks, 16 * position, 16, feature)
             self.made += 1
             if self.made < job.k:
@@ -123,9 +129,9 @@ class Ranking:
 
     def _update(self, feature: int, wanted: int) -> "Iterator[int]":
         """Score a feature's tables until it has `wanted`: first against the class, then against each pick."""
-        relevance, terms, tables, picked = self._standing(feature)
+        relevance, terms, tables, flags = self._standing(feature)
         criterion = self._job.criterion
-        while tables < wanted and not picked:
+        while tables < wanted and not flags & _PICKED:
             partner = self._pick(tables - 1) if tables else CLASS
             table = self._tables.view(feature, partner)
             if table is None:
@@ -136,8 +142,10 @@ class Ranking:
             term = table.term(self._logarithm, criterion if tables else "mim", partner < feature)
             if not tables:
                 relevance, terms = term, term if criterion == "cmim" else 0
+                if table.by_chance(term, self._tables.counter.words[ROWS], self._logarithm.fraction_bits):
+                    flags = _BY_CHANCE
             else:
                 terms = min(terms, term) if criterion == "cmim" else terms + term
             tables += 1
-            self._store(feature, relevance, terms, tables, 0)
+            self._store(feature, relevance, terms, tables, flags)
             yield BUSY

@@ -148,8 +148,13 @@ class Selector:
             Pick(
                 index, self.names[index] if self.names else f"x{index}", score / unit, relevance / unit, overlap / unit
             )
-            for index, score, relevance, overlap in self.ranking.picks()
+            for index, score, relevance, overlap, _ in self.ranking.picks()
         ]
+
+    @property
+    def by_chance(self) -> "list[int]":
+        """The features among `picks()` whose relevance is no better than chance."""
+        return [pick[0] for pick in self.ranking.picks() if pick[4]]
 
     def counts(self, feature: int, partner: "int | None" = None) -> "tuple[list[int], int] | None":
         """The cells and exponent of a table against a feature or the class, or None if it is not held."""

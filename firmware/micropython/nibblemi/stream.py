@@ -8,7 +8,7 @@ from .selector import Selector
 from .status import BAD_CONFIG, CRITERIA, LAYOUTS, NO_ROOM, OK, OVERFLOW_RULES, NoRoom
 from .unpacking import Unpacker
 
-_HEADER = "<2I6H9B"
+_HEADER = "<2I6H12B"
 _HEADER_BYTES = 32
 _SAMPLE_SIZES = (0, 2, 4)
 
@@ -79,7 +79,8 @@ class Stream:
     def _read_description(self, description: memoryview) -> None:
         header = struct.unpack_from(_HEADER, description)
         rows, seed, features, k, kept, tile, partners, reservoir = header[:8]
-        classes, bits, relevance_bits, log_bits, index_bits, overflow, criterion, layout, samples = header[8:]
+        classes, bits, relevance_bits, log_bits, index_bits, overflow, criterion, layout = header[8:16]
+        samples, chance_last = header[16:18]
         sample_size = _SAMPLE_SIZES[samples]
         edges_at = _HEADER_BYTES + (table_bytes(index_bits) if index_bits in TABLE_BITS else 0)
         levels_at = len(description) - features
@@ -103,6 +104,7 @@ class Stream:
             reservoir=reservoir,
             keep=_Indices(description[keep_at:levels_at]),
             seed=seed,
+            chance_last=chance_last,
             log_table=description[_HEADER_BYTES:edges_at] if index_bits else None,
             room=self._room[len(description) :],
         )
