@@ -1,6 +1,7 @@
 """Ranking on this computer, at 64 bits or as a device would."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 from .errors import OptionError, notice
@@ -129,7 +130,8 @@ def ranking_of(
         by_chance=picks.by_chance,
         rows=sum(class_rows),
         features=coded.features,
-        options=options,
+        # The one-pass layout may narrow the counters.
+        options=replace(options, bits=job.bits) if job and job.bits != options.bits else options,
         layout=job.layout if job else "replay",
         ram_bytes=job.ram_bytes if job else None,
         capacity=job.capacity if job else {},

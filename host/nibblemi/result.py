@@ -66,7 +66,7 @@ class Ranking:
     """Times that a device was sent the rows."""
     class_rows: dict[str, int] = field(default_factory=dict)
     stuck: list[str] = field(default_factory=list)
-    """Features that stayed in one bin."""
+    """Features that stayed in one bin; in the field, for nearly every row."""
     noise_floor: float | None = None
     """The highest relevance that any feature reaches by chance, if asked for."""
     ranked: list[str] = field(default_factory=list, repr=False, compare=False)
@@ -77,13 +77,15 @@ class Ranking:
     """For each pick, whether it is, taken alone, no better than chance: its relevance fails a G-test at p = 0.01."""
     noise_floors: list[float] | None = None
     """Each pick's own floor. It is below `noise_floor` where other features drift more, or have more levels."""
+    crowded: list[str] = field(default_factory=list)
+    """In the field: features with most of their rows in one bin, so that their edges may not suit the site."""
 
     def __post_init__(self) -> None:
         vars(self)["by_chance"] = vars(self).get("by_chance") or [False] * len(self.indices)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A ranking that was stored without the chance test has no pick marked."""
-        vars(self).update(state)
+        """A ranking that was stored before these checks existed has nothing marked."""
+        vars(self).update({"crowded": []} | state)
         self.__post_init__()
 
     def __len__(self) -> int:
@@ -139,6 +141,7 @@ class Ranking:
             "passes": self.passes,
             "class_rows": self.class_rows,
             "stuck": self.stuck,
+            "crowded": self.crowded,
             "noise_floor": self.noise_floor,
             "ranking": picks,
             "notes": self.notes,

@@ -61,7 +61,7 @@ def test_bins_that_saw_the_labels_do_not_flatter_noise(faults, values):
     assert g.max() < stats.chi2.isf(0.001 / 2000, 3)
 
 
-@pytest.mark.parametrize("bits", [64])
+@pytest.mark.parametrize("bits", [64, 16])
 def test_glitches_do_not_displace_good_columns_that_share_noise(bits):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=2000)

@@ -61,8 +61,9 @@ def read_column(column: Any, name: Callable[[], str] = lambda: "X") -> NDArray |
 
     `name` is for messages."""
     if is_a(column, "polars", "Series"):
-        column = column.to_physical() / 1e9 if is_a(column.dtype, "polars", "Time") else column
-        column = column.to_numpy() if column.dtype.is_integer() or column.dtype.is_float() else column.to_pandas()
+        if is_a(column.dtype, "polars", "Categorical", "Enum"):
+            return as_text(column.to_numpy())._replace(categorical=True)
+        column = _from_polars(column)
     if is_a(column, "pandas", "Series", "Index", "Categorical") and not isinstance(column.dtype, np.dtype):
         if is_a(column.dtype, "pandas", "PeriodDtype"):
             return read_column(column.array.to_timestamp().to_numpy())
@@ -100,6 +101,15 @@ def read_column(column: Any, name: Callable[[], str] = lambda: "X") -> NDArray |
             "column of its own; for windows of a signal, use nibblemi.window_features."
         )
     return as_text(np.where(absent, np.array(None), np.frompyfunc(str, 1, 1)(values)))
+
+
+def _from_polars(column: Any) -> NDArray:
+    """Without pyarrow, which `to_pandas` needs."""
+    if is_a(column.dtype, "polars", "Time"):
+        return (column.to_physical() / 1e9).to_numpy()
+    if column.dtype.is_nested():
+        return np.fromiter(column.to_list(), object, len(column))
+    return column.to_numpy()
 
 
 def _holds_several(cell: Any) -> bool:
