@@ -1,4 +1,4 @@
-"""The figures of docs/rsfs.md, as Markdown tables.
+"""The figures of docs/measurements/rsfs.md, as Markdown tables.
 
     NIBBLEMI_DATA=FOLDER python tools/bench_rsfs.py [calibration] [drift] [real] [speed]
 
@@ -87,18 +87,16 @@ def real() -> bool:
         X, y = public_set(name)
         X, results = X.to_numpy(float), []
         for train, test in splits(y, 3):
-            masks = [RSFS(method=method).fit(X[train], y[train]).get_support() for method in METHODS]
+            fits = [RSFS(method=method).fit(X[train], y[train]) for method in METHODS]
+            masks = [np.isin(np.arange(X.shape[1]), fits[0].shortlist_), *(fit.get_support() for fit in fits)]
             results.append([])
             for mask in (np.ones(X.shape[1], bool), *masks):
                 judge = make_pipeline(StandardScaler(), KNeighborsClassifier(3))
                 guesses = judge.fit(X[train][:, mask], y[train]).predict(X[test][:, mask]) if mask.any() else None
                 recall = 1 / len(set(y)) if guesses is None else balanced_accuracy_score(y[test], guesses)
                 results[-1].append((mask.sum(), recall))
-        start = time.process_time()
-        RSFS().fit(X, y)
-        seconds = f"{time.process_time() - start:.1f} s"
-        rows.append([name, *(f"{count:,.0f}: {recall:.3f}" for count, recall in np.mean(results, axis=0)), seconds])
-    markdown(["set", "all features", *METHODS, "default fit"], rows)
+        rows.append([name, *(f"{count:,.0f}: {recall:.3f}" for count, recall in np.mean(results, axis=0))])
+    markdown(["set", "all features", "shortlist", *METHODS], rows)
     return True
 
 

@@ -6,8 +6,9 @@ import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.model_selection import GroupKFold
-from sklearn.neighbors import NearestNeighbors
+from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from nibblemi import RSFS, DataError, NibblemiWarning, OptionError
@@ -23,9 +24,10 @@ def small(rows=120):
 
 
 def quick(**parameters):
-    return RSFS(**{"draws": 30} | parameters)
+    return RSFS(**({} if parameters.get("method") == "paper" else {"draws": 30}) | parameters)
 
 
+@pytest.mark.slow
 def test_shifted_features_and_an_xor_pair_are_found():
     assert sum(RSFS(random_state=seed).fit(*planted(seed)).get_support()[:5].all() for seed in range(10)) >= 9
 
@@ -135,6 +137,47 @@ def test_bad_parameters_are_named(parameters):
         RSFS(**parameters).fit(*small())
 
 
+@pytest.mark.parametrize(
+    "parameters",
+    [{"draws": 5, "method": "paper"}, {"tol": 0.1}, {"n_neighbors": 5, "estimator": ExtraTreesClassifier()}],
+)
+def test_parameters_that_would_be_ignored(parameters):
+    with pytest.raises(OptionError, match=f"{next(iter(parameters))} .* no effect"):
+        RSFS(**parameters).fit(*small())
+
+
+def test_the_shortlist_is_the_shortest_run_near_the_best_score():
+    rng = np.random.default_rng(0)
+    y = np.arange(600) % 2
+    X = rng.normal(size=(600, 30)) + y[:, None] * np.r_[np.full(27, 0.7), 3, 3, 3]
+    fit = RSFS(draws=100).fit(X, y)
+    kept = np.argsort(-fit.relevance_)[: fit.get_support().sum()]
+    assert len(kept) > 2 * len(fit.shortlist_) > 0
+    assert fit.shortlist_.tolist() == kept[: len(fit.shortlist_)].tolist()
+
+    scaled, folds = StandardScaler().fit_transform(X), StratifiedKFold(5)
+    expected = {
+        count: cross_val_score(KNeighborsClassifier(3), scaled[:, kept[:count]], y, cv=folds).mean()
+        for count in fit.scores_
+    }
+    assert fit.scores_ == pytest.approx(expected)
+    assert len(fit.shortlist_) == min(n for n in expected if expected[n] >= max(expected.values()) - 0.005 - 1e-9)
+
+
+def test_a_long_shortlist_ends_just_where_the_score_is_reached():
+    rng = np.random.default_rng(0)
+    y = np.arange(600) % 2
+    fit = RSFS(draws=100).fit(rng.normal(size=(600, 40)) + 0.9 * y[:, None], y)
+    count, needed = len(fit.shortlist_), max(fit.scores_.values()) - 0.005
+    assert count > 10 and fit.scores_[count - 1] < needed <= fit.scores_[count]
+
+
+@pytest.mark.filterwarnings("ignore:The labels come in")
+def test_recordings_without_group_names_expose_drift_too():
+    kept = np.array([RSFS(draws=100).fit(*drifting(seed, 6)[:2]).get_support() for seed in range(6)])
+    assert kept[:, 0].sum() >= 5 and kept[:, 1:6].mean() <= 0.15
+
+
 def test_hopeless_data():
     with pytest.raises(DataError, match="constant"):
         RSFS().fit(np.ones((20, 3)), np.arange(20) % 2)
@@ -164,6 +207,7 @@ def test_command(tmp_path):
     }
     assert "<svg" in plot.read_text()
     text = run("rsfs", path, "--groups", "take", "--draws", 50).stdout
+    assert text.startswith("Shortlist of") and result["shortlist"][0]["index"] == 0
     assert "5 of 5" in text and "\x1b" not in text
     assert "c15" in run("rsfs", path, "--method", "paper", "--all").stdout
     assert ".png" in run("rsfs", path, "--plot", tmp_path / "plot.bmp", status=2).stderr
@@ -179,4 +223,4 @@ def test_only_and_drop_keep_the_indices_of_the_file(tmp_path):
     assert "kept 1 of 1 feature\n" in run("rsfs", path, "--only", "d", "--draws", 50).stdout
     assert "no feature column matches" in run("rsfs", path, "--drop", "z", status=2).stderr
     for method in ("calibrated", "paper"):
-        assert not RSFS(method=method, draws=50, drop="d").fit(X, y).get_support()[3]
+        assert not quick(method=method, drop="d").fit(X, y).get_support()[3]

@@ -75,13 +75,11 @@ def test_the_spread_is_that_of_scikit_learns_folds(graded):
     assert f"{expected.mean():.3f}    {expected.std(ddof=1):.3f}" in str(study)
 
 
-def test_cmim_is_tried_beside_mrmr_and_wins_where_features_matter_together():
+def test_cmim_is_tried_beside_mrmr_and_wins_where_useful_features_overlap():
     random = np.random.default_rng(0)
-    X = random.normal(size=(1500, 12))
-    # Column 9 says nothing alone: it tells the class one way or the other, depending on column 0.
-    X[:, 0] = random.integers(4, size=1500)
-    y = np.choose(X[:, 0].astype(int), [False, X[:, 9] > 0, X[:, 9] < 0, True])
-    X[:, 1] += X[:, 0]
+    X, (a, b, shared) = random.normal(size=(1500, 12)), random.integers(2, size=(3, 1500))
+    X[:, 0], X[:, 9], y = 2 * a + shared, 2 * b + shared, 2 * a + b
+    X[:, 1] += a + b
     study = nibblemi.sweep(X, y, k=2, bits=16, rule="rescale")
     assert list(study.references) == ["mrmr", "cmim"]
     assert study.criterion == "cmim" and sorted(nibblemi.rank(X, y, **study.options).indices) == [0, 9]

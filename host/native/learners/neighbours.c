@@ -8,7 +8,7 @@
 #include "vectors.h"
 
 enum {
-    LANES = 128, /* test rows searched at once */
+    LANES = 64,  /* test rows searched at once */
     VECTOR = 16, /* floats in the widest vector */
     STRIDE = 4,  /* columns added at once */
     BATCH = 4,   /* training rows measured at once, which share each load of the test rows */
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     size_t size;     /* columns, padded with zeros to a multiple of STRIDE */
-    float *train;    /* rows, padded to a multiple of BATCH, x (size + 1): -2 times each value, then the squared length */
+    float *train;    /* rows (padded for BATCH) x (size + 1): -2 times each value, then the squared length */
     float *test;     /* (size + 1) x LANES: the values, then the squared lengths */
     float *distance; /* BATCH x LANES */
     place *nearest;  /* k */

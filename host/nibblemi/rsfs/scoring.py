@@ -1,6 +1,6 @@
 """How well subsets of columns classify the held-out rows of one fold."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,13 @@ from ..evaluation.folds import Split
 from ..evaluation.neighbours import classify
 from ..evaluation.sampling import RowSampler
 from .pool import dense
+
+
+class Drawn(NamedTuple):
+    train: NDArray[np.float32]
+    labels: NDArray[np.int32]
+    test: NDArray[np.float32]
+    truth: NDArray[np.int32]
 
 
 class Scorer:
@@ -22,13 +29,18 @@ class Scorer:
 
     def recalls(self, pool: Any, subsets: NDArray, rng: np.random.Generator) -> NDArray[np.float64]:
         """The unweighted average recall of each row of `subsets`, all on one draw of rows."""
+        return self.recalls_on(self.draw(pool, rng), subsets, rng)
+
+    def draw(self, pool: Any, rng: np.random.Generator) -> Drawn:
         train, test = self.train.draw(rng), self.test.draw(rng)
-        data = dense(pool[train]), self.labels[train], dense(pool[test])
+        return Drawn(dense(pool[train]), self.labels[train], dense(pool[test]), self.labels[test])
+
+    def recalls_on(self, rows: Drawn, subsets: NDArray, rng: np.random.Generator) -> NDArray[np.float64]:
+        train, labels, test, truth = rows
         if self.estimator is None:
-            predictions = classify(*data, self.n_neighbors, balanced=True, subsets=subsets)
+            predictions = classify(train, labels, test, self.n_neighbors, balanced=True, subsets=subsets)
         else:
-            predictions = self._by_estimator(*data, subsets, rng)
-        truth = self.labels[test]
+            predictions = self._by_estimator(train, labels, test, subsets, rng)
         return ((predictions == truth) / np.bincount(truth)[truth]).sum(axis=1) / len(self.test.classes)
 
     def _by_estimator(

@@ -1,5 +1,6 @@
 """RSFS as a scikit-learn selector."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..errors import DataError, OptionError
+from ..errors import DataError, OptionError, notice
 from ..evaluation.fitting import (
     ColumnSelector,
     checked_table,
@@ -20,12 +21,15 @@ from ..evaluation.fitting import (
     supervised_tags,
 )
 from ..evaluation.folds import splits
-from ..options import DEFAULT_FOLDS, Options
+from ..options import DEFAULT_FOLDS, Columns, Options
 from ..quantiser.target import encode_target
 from ..support.checks import require_choice, require_count, require_positive
+from ..support.text import listed
 from . import defaults, search
+from .drift import drifting
 from .pool import standardise
 from .scoring import Scorer
+from .shortlist import MORE_ROWS, shortlist
 
 MAX_FEATURES = 100_000
 
@@ -38,7 +42,7 @@ class RSFS(ColumnSelector, BaseEstimator):
     estimator : a classifier, or None for the built-in class-weighted kNN.
     method : "calibrated" keeps about 1 in `n_dummies` features of noise; "paper" keeps far more.
     n_neighbors : of the built-in kNN.
-    cv : a number of folds, a splitter, or (train, test) pairs. "paper" uses the first fold alone.
+    cv : a number of folds, a splitter, or (train, test) pairs. "paper" searches on the first fold alone.
     shuffle : whether rows may be shuffled into folds. Leave it off for recordings.
     max_rows : the most rows in one iteration, drawn afresh from all of them; None for no limit.
     n_dummies : the number of dummy features.
@@ -49,6 +53,9 @@ class RSFS(ColumnSelector, BaseEstimator):
 
     Attributes
     ----------
+    shortlist_ : the columns to use, best first: the shortest run of the best kept features whose cross-validated
+        score is within 0.005 of the best. `get_support` and `transform` give all that are kept.
+    scores_ : that score, the mean recall of the classes, for each number of the best features that was tried.
     relevance_, threshold_ : a feature is kept if its relevance exceeds the threshold. Relevance is the lead over the
         best dummy in average recall, or for "paper" a z-score.
     agreement_ : the share of folds in which each feature beat the dummies; None for "paper".
@@ -63,6 +70,10 @@ class RSFS(ColumnSelector, BaseEstimator):
     array([2, 5])
     """
 
+    # For pickles that lack them.
+    shortlist_: NDArray[np.intp] | None = None
+    scores_: dict[int, float] | None = None
+
     def __init__(
         self,
         estimator: Any = None,
@@ -74,11 +85,11 @@ class RSFS(ColumnSelector, BaseEstimator):
         max_rows: int | None = defaults.MAX_ROWS,
         n_dummies: int = defaults.DUMMIES,
         draws: int = defaults.DRAWS,
-        cutoff: float = 0.99,
-        tol: float = 0.05,
-        max_iter: int = 300_000,
-        only: Any = None,
-        drop: Any = None,
+        cutoff: float = defaults.CUTOFF,
+        tol: float = defaults.TOL,
+        max_iter: int = defaults.MAX_ITER,
+        only: Columns = None,
+        drop: Columns = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -109,7 +120,8 @@ class RSFS(ColumnSelector, BaseEstimator):
             raise DataError(f"RSFS takes up to {MAX_FEATURES:,} features, not {table.width:,}: thin them with rank().")
         labels = encode_target(y, table.rows, Options.bins)[0].astype(np.int32)
         seed = seed_of(self.random_state)
-        folds = splits(labels, self.cv, groups, self.shuffle, seed)[: 1 if self.method == "paper" else self.draws]
+        paper = self.method == "paper"
+        folds = splits(labels, self.cv, groups, self.shuffle, seed)[: self.draws]
         pool, varying = standardise(table)
         if not len(varying):
             raise DataError("Every feature is constant, so none can tell anything.")
@@ -118,10 +130,16 @@ class RSFS(ColumnSelector, BaseEstimator):
         rng = np.random.default_rng(seed)
         # The built-in kNN releases the interpreter lock; another classifier may not.
         with Parallel(self.n_jobs, prefer="threads" if self.estimator is None else None, return_as="generator") as jobs:
-            if self.method == "paper":
+            if paper:
                 found = search.paper(pool, scorers[0], rng, jobs, self.n_dummies, self.cutoff, self.tol, self.max_iter)
             else:
                 found = search.calibrated(pool, scorers, rng, jobs, self.n_dummies, self.draws, groups is not None)
+                if groups is None and not self.shuffle:
+                    found = _without_drift(found, drifting(pool, labels), np.array(table.names())[varying])
+            kept = np.argsort(-found.relevance, kind="stable")[: np.count_nonzero(found.relevance > found.threshold)]
+            more_rows = self.max_rows and MORE_ROWS * self.max_rows
+            scorers = [Scorer(labels, fold, more_rows, self.estimator, self.n_neighbors) for fold in folds]
+            length, self.scores_ = shortlist(pool, kept, scorers, rng, jobs)
 
         def per_column(values: NDArray, if_constant: float) -> NDArray[np.float64]:
             result = np.full(whole.width, if_constant)
@@ -129,10 +147,11 @@ class RSFS(ColumnSelector, BaseEstimator):
             return result
 
         self.columns_ = np.array(columns)
+        self.shortlist_ = self.columns_[varying[kept[:length]]]
         self.relevance_ = per_column(found.relevance, min(found.relevance.min(), found.threshold))
         self.agreement_ = None if found.agreement is None else per_column(found.agreement, 0.0)
         self.threshold_, self.history_ = found.threshold, found.history
-        self.n_iter_, self.n_folds_ = found.history[-1].iterations, len(folds)
+        self.n_iter_, self.n_folds_ = found.history[-1].iterations, 1 if paper else len(folds)
         return self
 
     def plot(self) -> Any:
@@ -161,6 +180,12 @@ class RSFS(ColumnSelector, BaseEstimator):
         Options(n_jobs=self.n_jobs)
         if self.estimator is not None and not hasattr(self.estimator, "predict"):
             raise OptionError(f"estimator must be a scikit-learn classifier or None, not {self.estimator!r}.")
+        if self.estimator is not None and self.n_neighbors != defaults.NEIGHBOURS:
+            raise OptionError("n_neighbors applies to the built-in kNN, so it has no effect with an estimator.")
+        unused = ("draws",) if self.method == "paper" else ("cutoff", "tol", "max_iter")
+        for name in unused:
+            if getattr(self, name) != getattr(RSFS(), name):
+                raise OptionError(f"{name} has no effect on the method {self.method!r}: leave it out.")
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
@@ -168,3 +193,13 @@ class RSFS(ColumnSelector, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         return supervised_tags(super().__sklearn_tags__())
+
+
+def _without_drift(found: search.Outcome, drifts: NDArray[np.bool_], names: NDArray) -> search.Outcome:
+    refused = drifts & (found.relevance > found.threshold)
+    if refused.any():
+        notice(
+            "The labels come in long runs, like recordings. These features change between the runs of one class about "
+            f"as much as between classes, so they are not kept: {listed(names[refused])}."
+        )
+    return replace(found, relevance=np.where(refused, found.threshold, found.relevance))

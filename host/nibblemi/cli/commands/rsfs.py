@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 @click.command("rsfs")
 @data_argument(groups=True)
 @choice_flag("--method", defaults.METHODS, "'paper' is the published rule, which keeps far more noise.")
-@default_flag("--neighbours", "n_neighbors", default=defaults.NEIGHBOURS, help="Of the kNN classifier.")
-@default_flag("--dummies", "n_dummies", default=defaults.DUMMIES, help="Dummy features to beat.")
+@default_flag("--neighbours", "n_neighbors", default=defaults.NEIGHBOURS, help="Neighbours of the kNN classifier.")
+@default_flag("--dummies", "n_dummies", default=defaults.DUMMIES, help="Dummy features that a kept feature must beat.")
 @default_flag("--draws", default=defaults.DRAWS, help="Times that each column is drawn in a round.")
-@default_flag("--max-rows", default=defaults.MAX_ROWS, help="Rows in one iteration, drawn afresh from all.")
+@default_flag("--max-rows", default=defaults.MAX_ROWS, help="Rows in one iteration, drawn again each time.")
 @click.option("--all", "show_all", is_flag=True, help="List the features that were not kept too.")
 @fold_flags
 @option_flags(only=("only", "drop", "seed"))
@@ -32,13 +32,15 @@ if TYPE_CHECKING:
 def command(data: "Dataset", show_all: bool, seed: int, plot: Path | None, as_json: bool, **parameters: Any) -> None:
     """Select features by how well random subsets classify.
 
-    It finds features that matter only together, and decides by itself how many to keep.
+    It finds features that matter only together, and decides how many to keep. The shortlist is
+    the fewest of the best features that classify about as well as any number of them.
     """
     from ...rsfs.selector import RSFS
 
     selector = RSFS(random_state=seed, **parameters).fit(data.X, data.y, data.groups)
     warn_of_drift(data)
     names, kept, agreement = data.names, selector.get_support(), selector.agreement_
+    shortlist = [] if selector.shortlist_ is None else selector.shortlist_.tolist()
     ranking = [
         {
             "index": j,
@@ -57,6 +59,8 @@ def command(data: "Dataset", show_all: bool, seed: int, plot: Path | None, as_js
         "iterations": selector.n_iter_,
         "folds": selector.n_folds_,
         "threshold": selector.threshold_,
+        "shortlist": [{"index": j, "name": names[j]} for j in shortlist],
+        "scores": [{"features": count, "score": score} for count, score in (selector.scores_ or {}).items()],
         "kept": int(kept.sum()),
         "ranking": ranking,
     }
@@ -69,6 +73,12 @@ def command(data: "Dataset", show_all: bool, seed: int, plot: Path | None, as_js
 
 
 def _print(result: dict[str, Any], show_all: bool, grouped: bool) -> None:
+    if shortlist := [one["name"] for one in result["shortlist"]]:
+        scores = {one["features"]: one["score"] for one in result["scores"]}
+        print_line(f"Shortlist of {counted(len(shortlist), 'feature')}: {', '.join(shortlist)}")
+        everything = f"; all that are kept give {scores[result['kept']]:.3f}" if len(shortlist) < result["kept"] else ""
+        print_line(f"Their cross-validated balanced accuracy is {scores[len(shortlist)]:.3f}{everything}.")
+        print_line("")
     print_line(
         f"{counted(result['rows'], 'row')}, {result['method']} RSFS, {counted(result['iterations'], 'iteration')}: "
         f"kept {result['kept']:,} of {counted(len(result['ranking']), 'feature')}"
