@@ -8,7 +8,9 @@ from scipy import sparse
 
 import nibblemi
 from nibblemi.exact.counts import Counts
+from nibblemi.options import Options
 from nibblemi.quantiser.binning import FEW_VALUES, class_tables, cut_block, cut_sparse
+from nibblemi.quantiser.encoding import encode
 
 
 @cache
@@ -166,3 +168,14 @@ def test_class_tables_count_each_bin_and_the_missing(form):
         codes = np.where(x == x, np.searchsorted(found.edges[j, : found.counts[j] - 1], x), 6)
         np.add.at(expected[j], (codes, y), weights)
     assert np.array_equal(class_tables(form(X), found, y, 3, weights), expected)
+
+
+@pytest.mark.parametrize("binning", ["balanced", "frequency", "width", "mdl"])
+@pytest.mark.parametrize(("rows", "bins"), [(100, 4), (3000, 4), (3000, 254), (20_000, 10)])
+def test_codes_made_while_cutting_are_those_of_the_edges(instruction_set, rows, bins, binning):
+    X = np.column_stack([awkward_columns(rows), np.full(rows, np.nan), np.ones(rows)])
+    y = (X[:, 0] > 1.5) | (X[:, 4] == 7)
+    coded = encode(X, y, Options(bins=bins, binning=binning))
+    for x, codes, edges in zip(X.T, coded.codes.T, coded.quantiser.edges, strict=True):
+        missing = (len(edges) + 1) * (x == x).any()
+        assert np.array_equal(codes, np.where(x == x, np.searchsorted(edges, x), missing))

@@ -19,9 +19,10 @@ static int as_cutting(PyObject *request, void *out)
 {
     cutting *job = out;
     int equal_width = 0;
-    const int parsed = PyArg_ParseTuple(request, "IpO&O&O&O&O&O&", &job->rule.bins, &equal_width, as_pointer,
+    const int parsed = PyArg_ParseTuple(request, "IpO&O&O&O&O&O&O&", &job->rule.bins, &equal_width, as_pointer,
                                         &job->weights, as_pointer, &job->edges, as_pointer, &job->counts, as_pointer,
-                                        &job->has_missing, as_pointer, &job->are_codes, as_pointer, &job->distinct);
+                                        &job->has_missing, as_pointer, &job->are_codes, as_pointer, &job->distinct,
+                                        as_matrix, &job->codes);
     job->set = chosen_set;
     job->rule.equal_width = equal_width;
     return parsed;

@@ -14,6 +14,8 @@
 
 static double *edges_of(const cutting *job, size_t j) { return job->edges + j * (job->rule.bins - 1); }
 static int64_t weight_of(const cutting *job, size_t row) { return job->weights ? job->weights[row] : 1; }
+static bool wants_codes(const cutting *job) { return job->codes.columns > 0; }
+static unsigned bins_of(const cutting *job, size_t j) { return MAX(job->counts[j], 1U); }
 static size_t most_tallied(const cutting *job) { return MAX(job->rule.bins, FEW_VALUES); }
 
 static void cut_few(const cutting *job, size_t j, entry *distinct, size_t count)
@@ -125,6 +127,9 @@ static bool cut_short_columns(const cutting *job, const matrix *m)
     for (size_t j = 0; j < m->columns; j++) {
         read_rows(m, j, every_row, m->rows, values);
         cut_whole(&w, j, values, job->weights, m->rows);
+        if (wants_codes(job))
+            job->set->code_doubles(values, m->rows, edges_of(job, j), bins_of(job, j) - 1, job->counts[j],
+                                   item_at(&job->codes, j, 0));
     }
     free(w.places);
     return true;
@@ -167,10 +172,11 @@ typedef struct {
     matrix values;
     value_tally tallies[BAND];
     sketch sketches[BAND];
-    key_counts key_counts;
+    key_tables key_tables;
     entry *places, *entries;
     uint16_t *keys;
     size_t key_stride;
+    uint8_t *unwanted_codes;
 } band;
 
 static void add_tile(void *context, size_t column, size_t top, const double *values, size_t count)
@@ -178,6 +184,25 @@ static void add_tile(void *context, size_t column, size_t top, const double *val
     band *b = context;
     tally_add(&b->tallies[column], values, b->job->weights ? b->job->weights + top : NULL, count);
     sketch_add(&b->sketches[column], b->job->set, b->job->rule, top, values, count);
+}
+
+static void cut_sketched(band *b, size_t j, value_tally *tally, const sketch *s)
+{
+    const cutting *job = b->job;
+    uint8_t *codes = wants_codes(job) ? item_at(&job->codes, j, 0) : b->unwanted_codes;
+    job->has_missing[j] = tally->count && s->has_missing;
+    if (has_overflowed(tally))
+        cut_many(job, j, b->entries, sketch_entries(s, job->weights, job->rule, &b->key_tables, b->entries, codes));
+    else
+        cut_few(job, j, tally_entries(tally), tally->count);
+    if (!wants_codes(job)) return;
+    if (!job->counts[j]) {
+        memset(codes, 0, b->values.rows);
+        return;
+    }
+    const bool draft_holds = has_overflowed(tally) && !job->rule.equal_width && job->counts[j] == job->rule.bins;
+    if (!draft_holds) sketch_draft_codes(s, edges_of(job, j), job->counts[j], &b->key_tables, codes);
+    sketch_finish_codes(s, job->set, edges_of(job, j), job->counts[j], codes);
 }
 
 /* The band's values are the columns from `left` on. */
@@ -190,16 +215,7 @@ static void cut_band(band *b, size_t left)
         sketch_start(&b->sketches[at], m, at, b->keys + at * b->key_stride);
     }
     read_tiles(m, add_tile, b);
-    for (size_t at = 0; at < m->columns; at++) {
-        value_tally *tally = &b->tallies[at];
-        const sketch *s = &b->sketches[at];
-        job->has_missing[left + at] = tally->count && s->has_missing;
-        if (has_overflowed(tally))
-            cut_many(job, left + at, b->entries,
-                     sketch_entries(s, m, at, job->weights, job->rule, &b->key_counts, b->entries));
-        else
-            cut_few(job, left + at, tally_entries(tally), tally->count);
-    }
+    for (size_t at = 0; at < m->columns; at++) cut_sketched(b, left + at, &b->tallies[at], &b->sketches[at]);
 }
 
 static bool cut_long_columns(const cutting *job, const matrix *m)
@@ -208,7 +224,8 @@ static bool cut_long_columns(const cutting *job, const matrix *m)
     const size_t places = width * tally_places(most_tallied(job));
     /* An odd number of cache lines, so that the columns' keys do not compete for one place in the cache. */
     const size_t key_stride = round_up(m->rows, CACHE_LINE) + CACHE_LINE / sizeof(uint16_t);
-    band *b = block_new(sizeof *b + (places + m->rows) * sizeof(entry) + width * key_stride * sizeof(uint16_t));
+    const size_t entries = places + m->rows, keys = width * key_stride;
+    band *b = block_new(sizeof *b + entries * sizeof(entry) + keys * sizeof(uint16_t) + m->rows);
     if (!b) return false;
     b->job = job;
     b->values = *m;
@@ -216,6 +233,7 @@ static bool cut_long_columns(const cutting *job, const matrix *m)
     b->entries = b->places + places;
     b->keys = (uint16_t *)(b->entries + m->rows);
     b->key_stride = key_stride;
+    b->unwanted_codes = (uint8_t *)(b->keys + keys);
     for (size_t left = 0; left < m->columns; left += width) {
         b->values.first = item_at(m, 0, left);
         b->values.columns = MIN(m->columns - left, width);
@@ -228,7 +246,7 @@ static bool cut_long_columns(const cutting *job, const matrix *m)
 bool cut_matrix(const cutting *job, const matrix *m)
 {
     if (!m->rows || !m->columns) return true;
-    if (m->type == 'B' && (has_contiguous_columns(m) || m->column_step == 1)) {
+    if (m->type == 'B' && !wants_codes(job) && (has_contiguous_columns(m) || m->column_step == 1)) {
         cut_bytes(job, m);
         return true;
     }

@@ -16,6 +16,7 @@ typedef struct {
     uint8_t *counts;
     bool *has_missing, *are_codes;
     uint8_t *distinct;
+    matrix codes; /* a row for each column; with no columns if the codes are not wanted */
 } cutting;
 
 /* Compressed columns, whose other rows are 0. */

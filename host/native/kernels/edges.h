@@ -4,7 +4,7 @@
 
 #include "entries.h"
 
-#define MOST_BINS 255
+#define MOST_BINS 254 /* so that the code for a missing value is below 255 */
 
 typedef struct {
     unsigned bins;

@@ -26,8 +26,8 @@ static inline uint16_t key_of(double value, const key_rule *rule)
     uint32_t bits;
     memcpy(&bits, &distance, sizeof bits);
     const int32_t steps = (int32_t)((bits - BITS_OF_FLOAT_ONE) >> (FLOAT_FRACTION_BITS - rule->step_bits));
-    const int32_t within = steps < side ? steps : side - 1;
-    const int32_t key = offset < 0 ? side - 1 - within : side + within;
+    const int32_t most = side - 1, within = steps < most ? steps : most;
+    const int32_t key = side + (offset < 0 ? ~within : within);
     return (uint16_t)(offset == offset ? key : 2 * side);
 }
 

@@ -5,8 +5,9 @@
 #include "tiles.h"
 
 #define SAMPLE 15
-#define ROWS_A_KEY 4 /* at most, but for very long columns */
-#define SCANNED_AT_ONCE 2048
+#define ROWS_A_KEY 2 /* at most, but for very long columns */
+#define READ_AT_ONCE 256
+#define OPEN UINT8_MAX /* in place of a code: the key does not settle it, so the row must be read */
 
 static void centre_on_sample(key_rule *rule, const matrix *m, size_t column)
 {
@@ -29,7 +30,7 @@ static void centre_on_sample(key_rule *rule, const matrix *m, size_t column)
 
 void sketch_start(sketch *s, const matrix *m, size_t column, uint16_t *keys)
 {
-    *s = (sketch){{.centre = 0, .scale = 1, .step_bits = 1}, keys, INFINITY, -INFINITY, false};
+    *s = (sketch){m, column, {.centre = 0, .scale = 1, .step_bits = 1}, keys, INFINITY, -INFINITY, false};
     while (2 * missing_key(&s->rule) < MOST_KEYS && missing_key(&s->rule) < m->rows / ROWS_A_KEY) s->rule.step_bits++;
     centre_on_sample(&s->rule, m, column);
 }
@@ -57,85 +58,145 @@ static void count_keys(const uint16_t *keys, const int64_t *weights, size_t rows
     for (; row < rows; row++) counts[keys[row]] += weights ? weights[row] : 1;
 }
 
-/* Marks a key, and the nearest one with any rows on each side. */
-static void want_around(key_counts *c, unsigned key, unsigned keys)
+static void look_up(const uint16_t *keys, size_t rows, const uint8_t *table, uint8_t *codes)
 {
-    unsigned first = key, last = key;
-    while (first > 0 && !c->weights[--first]) continue;
-    while (last + 1 < keys && !c->weights[++last]) continue;
-    memset(c->wanted + first, 1, last - first + 1);
+    size_t row = 0;
+    for (; row + 8 <= rows; row += 8)
+        for (size_t at = 0; at < 8; at++) codes[row + at] = table[keys[row + at]];
+    for (; row < rows; row++) codes[row] = table[keys[row]];
 }
 
-static void want_quantiles(key_counts *c, unsigned keys, unsigned bins)
+/* Each key's code is the number of dividing keys below it; theirs are open. They are in ascending order. */
+static void divide_keys(uint8_t *table, unsigned keys, const unsigned *dividing, unsigned bins)
 {
-    int64_t total = 0, through = c->weights[0];
+    unsigned done = 0;
+    for (unsigned bin = 0; bin + 1 < bins; bin++) {
+        if (dividing[bin] < done) continue;
+        memset(table + done, (int)bin, dividing[bin] - done);
+        table[dividing[bin]] = OPEN;
+        done = dividing[bin] + 1;
+    }
+    memset(table + done, (int)bins - 1, keys - done);
+    table[keys] = (uint8_t)bins;
+}
+
+/* The first key whose running weight reaches `row`, or else the last key. */
+static unsigned key_of_row(const int64_t *through, unsigned keys, int64_t row)
+{
     unsigned key = 0;
-    for (size_t at = 0; at < keys; at++) total += c->weights[at];
-    for (unsigned nth = 1; nth < bins; nth++) {
-        const int64_t row = quantile_row(total, nth, bins);
-        while (through < row) through += c->weights[++key];
-        want_around(c, key, keys);
-    }
+    for (unsigned step = keys / 2; step; step /= 2) key += through[key + step - 1] < row ? step : 0;
+    return key;
 }
 
-static void want_widths(key_counts *c, const sketch *s, unsigned bins)
+/* Opens a key, and the nearest one with any rows on each side. */
+static void open_around(key_tables *t, unsigned keys, unsigned key)
 {
-    c->wanted[key_of(s->least, &s->rule)] = 1;
-    c->wanted[key_of(s->most, &s->rule)] = 1;
+    const int64_t *through = t->weights, before = key ? through[key - 1] : 0;
+    const unsigned first = key_of_row(through, keys, before), last = key_of_row(through, keys, through[key] + 1);
+    memset(t->codes + first, OPEN, last - first + 1);
+}
+
+static void open_quantiles(key_tables *t, unsigned keys, unsigned bins)
+{
+    unsigned dividing[MOST_BINS];
     for (unsigned nth = 1; nth < bins; nth++)
-        want_around(c, key_of(width_edge(s->least, s->most, nth, bins), &s->rule), missing_key(&s->rule));
+        dividing[nth - 1] = key_of_row(t->weights, keys, quantile_row(t->weights[keys - 1], nth, bins));
+    divide_keys(t->codes, keys, dividing, bins);
+    for (unsigned nth = 1; nth < bins; nth++) open_around(t, keys, dividing[nth - 1]);
 }
 
-/* Leaves at each wanted key the weight of the keys just below it that are not read; the highest also gets those above.
- * Such a key holds no quantile, so any of its entries may carry that weight. */
-static void carry_unread_weight(key_counts *c, unsigned keys)
+static void open_widths(key_tables *t, const sketch *s, unsigned bins)
 {
-    int64_t unread = 0;
-    unsigned highest = 0;
-    for (unsigned key = 0; key < keys; key++) {
-        if (!c->wanted[key] || !c->weights[key]) {
-            unread += c->weights[key];
-            continue;
+    t->codes[key_of(s->least, &s->rule)] = OPEN;
+    t->codes[key_of(s->most, &s->rule)] = OPEN;
+    for (unsigned nth = 1; nth < bins; nth++)
+        open_around(t, missing_key(&s->rule), key_of(width_edge(s->least, s->most, nth, bins), &s->rule));
+}
+
+/* Leaves at the first of each run of open keys the weight of the keys just below it that are not read, and at the very
+ * last the weight above. Such a key holds no quantile, so any of its entries may carry that weight. */
+static void carry_unread_weight(key_tables *t, unsigned keys)
+{
+    const int64_t total = t->weights[keys - 1];
+    int64_t accounted = 0;
+    size_t end = 0;
+    for (const uint8_t *run; (run = memchr(t->codes + end, OPEN, keys - end));) {
+        const size_t first = (size_t)(run - t->codes);
+        const int64_t unread = first ? t->weights[first - 1] - accounted : 0;
+        for (end = first; end < keys && t->codes[end] == OPEN; end++) {
+            accounted = t->weights[end];
+            t->weights[end] = 0;
         }
-        c->weights[key] = unread;
-        unread = 0;
-        highest = key;
+        t->weights[first] = unread;
     }
-    c->weights[highest] += unread;
+    t->weights[end - 1] += total - accounted;
 }
 
-static size_t list_wanted(const uint16_t *keys, size_t first, size_t last, const uint8_t *wanted, uint32_t *rows)
+/* Some rows whose codes are open, with their values. */
+typedef struct {
+    size_t next; /* where the search goes on */
+    size_t count;
+    uint32_t rows[READ_AT_ONCE];
+    double values[READ_AT_ONCE];
+} open_rows;
+
+/* False once there are no more. */
+static bool read_open_rows(const sketch *s, const uint8_t *codes, open_rows *open)
 {
+    const uint8_t *at = codes + open->next, *end = codes + s->values->rows;
     size_t count = 0;
-    for (size_t row = first; row < last; row++) {
-        rows[count] = (uint32_t)row;
-        count += wanted[keys[row]];
+    while (count < READ_AT_ONCE && at < end) {
+        if (*at != OPEN) at = memchr(at, OPEN, (size_t)(end - at));
+        if (!at) break;
+        open->rows[count++] = (uint32_t)(at++ - codes);
     }
-    return count;
+    open->next = at ? (size_t)(at - codes) : s->values->rows;
+    open->count = count;
+    read_rows(s->values, s->column, open->rows, count, open->values);
+    return count > 0;
 }
 
-size_t sketch_entries(const sketch *s, const matrix *m, size_t column, const int64_t *weights, bin_rule rule,
-                      key_counts *c, entry *out)
+size_t sketch_entries(const sketch *s, const int64_t *weights, bin_rule rule, key_tables *t, entry *out, uint8_t *codes)
 {
     const unsigned keys = missing_key(&s->rule);
-    size_t found = 0;
-    memset(c->weights, 0, (keys + 1) * sizeof *c->weights);
-    memset(c->wanted, 0, keys + 1);
-    count_keys(s->keys, weights, m->rows, c->weights);
-    want_quantiles(c, keys, rule.bins);
-    if (rule.equal_width) want_widths(c, s, rule.bins);
-    carry_unread_weight(c, keys);
+    int64_t through = 0;
+    memset(t->weights, 0, (keys + 1) * sizeof *t->weights);
+    count_keys(s->keys, weights, s->values->rows, t->weights);
+    for (size_t key = 0; key < keys; key++) {
+        through += t->weights[key];
+        t->weights[key] = through;
+    }
+    open_quantiles(t, keys, rule.bins);
+    if (rule.equal_width) open_widths(t, s, rule.bins);
+    carry_unread_weight(t, keys);
+    look_up(s->keys, s->values->rows, t->codes, codes);
 
-    for (size_t first = 0; first < m->rows; first += SCANNED_AT_ONCE) {
-        uint32_t rows[SCANNED_AT_ONCE];
-        double values[SCANNED_AT_ONCE];
-        const size_t count = list_wanted(s->keys, first, MIN(first + SCANNED_AT_ONCE, m->rows), c->wanted, rows);
-        read_rows(m, column, rows, count, values);
-        for (size_t at = 0; at < count; at++) {
-            int64_t *carried = &c->weights[s->keys[rows[at]]];
-            out[found++] = (entry){values[at], *carried + (weights ? weights[rows[at]] : 1)};
+    size_t found = 0;
+    open_rows open;
+    for (open.next = 0; read_open_rows(s, codes, &open);)
+        for (size_t at = 0; at < open.count; at++) {
+            int64_t *carried = &t->weights[s->keys[open.rows[at]]];
+            out[found++] = (entry){open.values[at], *carried + (weights ? weights[open.rows[at]] : 1)};
             *carried = 0;
         }
-    }
     return found;
+}
+
+void sketch_draft_codes(const sketch *s, const double *edges, unsigned bins, key_tables *t, uint8_t *codes)
+{
+    unsigned dividing[MOST_BINS];
+    for (unsigned nth = 0; nth + 1 < bins; nth++) dividing[nth] = key_of(edges[nth], &s->rule);
+    divide_keys(t->codes, missing_key(&s->rule), dividing, bins);
+    look_up(s->keys, s->values->rows, t->codes, codes);
+}
+
+void sketch_finish_codes(const sketch *s, const instruction_set *set, const double *edges, unsigned bins,
+                         uint8_t *codes)
+{
+    open_rows open;
+    for (open.next = 0; read_open_rows(s, codes, &open);) {
+        uint8_t found[READ_AT_ONCE];
+        set->code_doubles(open.values, open.count, edges, bins - 1, 0, found);
+        for (size_t at = 0; at < open.count; at++) codes[open.rows[at]] = found[at];
+    }
 }

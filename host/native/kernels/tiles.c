@@ -1,6 +1,6 @@
 #include "tiles.h"
 
-#define BAND_ROWS 64
+#define BAND_ROWS 128
 #define BAND_BYTES 512
 
 /* Does READ(type) for the C type of a matrix's items. */

@@ -93,13 +93,12 @@ class Counts:
         plain, with_class, _ = self.own
         return self.bits(plain + plain[-1] - with_class)[:-1]
 
-    def information(self, partner: int, first: int = 0, workers: Workers | None = None) -> NDArray[np.float64]:
+    def information(self, partner: int, first: int = 0) -> NDArray[np.float64]:
         """I(X; partner) for each feature from `first` on; given the class, if the store is `by_class`."""
         plain, with_class, _ = self.own
         joint = np.zeros((self.features + 1, 2), np.int64)
-        batchers = self._new_batchers() if workers else self._batchers
-        with (workers or self.workers).round() as crew:
-            crew.map(lambda batcher: _kernels.entropies(batcher, partner, first, joint), batchers)
+        with self.workers.round() as crew:
+            crew.map(lambda batcher: _kernels.entropies(batcher, partner, first, joint), self._batchers)
         if self.by_class:
             return self.bits(with_class + joint[-1, 0] - joint[:, 1] - plain[-1])[first:-1]
         # Without a table by class, the spare column is a shuffle of the class, and has its entropy.
@@ -118,9 +117,6 @@ class Counts:
 
     @cached_property
     def _batchers(self) -> list[object]:
-        return self._new_batchers()
-
-    def _new_batchers(self) -> list[object]:
         """The features and the class are dealt out among them."""
         columns = np.arange(self.features + 1, dtype=np.uint32)
         count = len(self.workers.parts(len(columns), self.table_cost, 16 * PART))

@@ -27,11 +27,33 @@ class Bins(NamedTuple):
     """Whether the values are bytes that equal their codes."""
     distinct: NDArray[np.uint8]
     """Of the values that are not missing; FEW_VALUES + 1 stands for more."""
+    codes: NDArray[np.uint8]
+    """The code of every row, if that was asked for; else empty."""
 
     @classmethod
-    def blank(cls, columns: int, bins: int) -> "Bins":
-        counts, distinct = np.zeros(columns, np.uint8), np.zeros(columns, np.uint8)
-        return cls(np.empty((columns, bins - 1)), counts, np.zeros(columns, bool), np.zeros(columns, bool), distinct)
+    def blank(cls, columns: int, bins: int, codes: NDArray[np.uint8] | None = None) -> "Bins":
+        return cls(
+            np.empty((columns, bins - 1)),
+            np.zeros(columns, np.uint8),
+            np.zeros(columns, bool),
+            np.zeros(columns, bool),
+            np.zeros(columns, np.uint8),
+            np.empty((columns, 0), np.uint8) if codes is None else codes.T,
+        )
+
+    @property
+    def coder(self) -> tuple[NDArray, NDArray, NDArray]:
+        """The edges end to end, where each column's start, and each column's code for NaN."""
+        used = np.arange(1, self.edges.shape[1] + 1) < self.counts[:, None]
+        return self.edges[used], np.concatenate([[0], used.sum(axis=1).cumsum()], dtype=np.int64), self.counts
+
+    def recode(self, block: Any, column: int) -> None:
+        """Brings `codes` up to date, after a column has been given other edges."""
+        if self.codes.size:
+            part, edges = slice(column, column + 1), self.edges[column, : self.counts[column] - 1]
+            _kernels.code(
+                block[:, part], edges, np.array([0, len(edges)], np.int64), self.counts[part], self.codes[column]
+            )
 
 
 def column_runs(table: Table, workers: Workers) -> list[slice]:
@@ -55,9 +77,13 @@ def readable_bytes(values: NDArray[np.uint8], bins: int, workers: Workers) -> ND
     return values if by_rows(values) and values[:64].max() < bins else by_columns(values, workers)
 
 
-def cut_block(block: NDArray, weights: NDArray | None, bins: int, equal_width: bool) -> Bins:
-    """By equal frequency or equal width. `weights` are whole numbers above 0, with a total under 2**55."""
-    found = Bins.blank(block.shape[1], bins)
+def cut_block(
+    block: NDArray, weights: NDArray | None, bins: int, equal_width: bool, codes: NDArray[np.uint8] | None = None
+) -> Bins:
+    """By equal frequency or equal width. `weights` are whole numbers above 0, with a total under 2**55.
+
+    It also fills `codes`, which has the block's shape and contiguous columns. That saves reading the block again."""
+    found = Bins.blank(block.shape[1], bins, codes)
     if block.dtype == np.uint8 and not by_rows(block):
         block = by_columns(block)
     _kernels.cut(block, (bins, equal_width, _wide(weights), *found))
@@ -86,22 +112,23 @@ def class_tables(
     """The rows of each class in each bin, for an array or a CSC matrix: columns by bins by classes. The last row of a
     table is for NaN."""
     (rows, width), height = block.shape, found.edges.shape[1] + 2
-    used = np.arange(1, height - 1) < found.counts[:, None]
-    starts = np.concatenate([[0], used.sum(axis=1).cumsum()], dtype=np.int64)
-    coder = found.edges[used], starts, np.full(width, height - 1, np.uint8)
     tables = np.zeros((width, height, classes), np.int64)
-    labels = np.ascontiguousarray(labels, np.uint8)
+    labels, every_column = np.ascontiguousarray(labels, np.uint8), np.arange(width)
     rest = labels, _wide(weights), classes, tables.reshape(width, height * classes)
     if isinstance(block, np.ndarray):
-        codes = np.empty((width, rows), np.uint8)
-        _kernels.code(by_columns(block) if block.dtype == np.uint8 else block, *coder, codes.T)
+        codes = found.codes
+        if not codes.size:
+            codes = np.empty((width, rows), np.uint8)
+            _kernels.code(by_columns(block) if block.dtype == np.uint8 else block, *found.coder, codes.T)
         _kernels.class_tables(codes, np.arange(width + 1, dtype=np.int64) * rows, None, *rest)
     else:
-        listed, usual = code_stored(block, *coder)
+        listed, usual = code_stored(block, *found.coder)
         column_starts, stored_rows, _ = _compressed(block)
         _kernels.class_tables(listed, column_starts, stored_rows, *rest)
-        class_rows = np.bincount(labels, weights, classes).astype(np.int64)
-        tables[np.arange(width), usual] += class_rows - tables.sum(axis=1)
+        tables[every_column, usual] += np.bincount(labels, weights, classes).astype(np.int64) - tables.sum(axis=1)
+    missing = tables[every_column, found.counts]
+    tables[every_column, found.counts] = 0
+    tables[:, -1] = missing
     return tables
 
 
