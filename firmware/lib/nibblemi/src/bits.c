@@ -2,7 +2,9 @@
 
 void nmi_clear(void *start, size_t size)
 {
-    for (uint8_t *byte = start, *end = byte + size; byte != end; byte++) *byte = 0;
+    uint8_t *byte = start, *const end = byte + size;
+    for (; NMI_SHORT_CUTS && end - byte >= 4; byte += 4) byte[0] = byte[1] = byte[2] = byte[3] = 0;
+    while (byte != end) *byte++ = 0;
 }
 
 void nmi_copy(void *to, const void *from, size_t size)
@@ -42,13 +44,15 @@ uint32_t nmi_hash(uint32_t value)
     return value ^ value >> 16;
 }
 
-/* On a chip, the compiler's 64-bit division would add 700 bytes to the flash, and some toolchains lack it. */
+/* On a 32-bit chip, the compiler's 64-bit division would add 700 bytes to the flash, and some toolchains lack it. */
 uint64_t nmi_divide(uint64_t dividend, uint32_t divisor)
 {
-#if SIZE_MAX > UINT32_MAX
+#if SIZE_MAX > UINT32_MAX || defined __AVR__
     return dividend / divisor;
 #else
     uint32_t high = (uint32_t)(dividend >> 32), low = (uint32_t)dividend, rest = high % divisor;
+    if (!high) return low / divisor;
+
     /* Long division: in two steps if the remainder leaves room for half a word, else bit by bit. */
     unsigned step = divisor >> 16 ? 1 : 16;
     for (unsigned left = 32; left; left -= step) {

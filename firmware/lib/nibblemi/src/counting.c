@@ -17,20 +17,17 @@ static size_t cell_of(const nmi_block *block, unsigned row)
     return block->levels[1] > 1 ? cell * block->levels[1] + block->codes[2][row] : cell;
 }
 
-/* Compilers make one load of this. */
-#define FOUR_CODES(at) ((at)[0] | (uint32_t)(at)[1] << 8 | (uint32_t)(at)[2] << 16 | (uint32_t)(at)[3] << 24)
-
 static void tally(const nmi_block *block, size_t cells, uint16_t *counts)
 {
     unsigned row = 0;
-    if (cells <= 256 && block->levels[1] == 1 && block->rows >= 4) {
+    if (NMI_SHORT_CUTS && cells <= 256 && block->levels[1] == 1 && block->rows >= 4) {
         /* A cell's number fits in a byte, so one multiplication finds those of four rows. */
         const uint8_t *low = block->codes[0], *high = block->codes[1];
         const uint32_t stride = (uint32_t)block->levels[0];
         row = block->rows & ~3U;
         const uint8_t *end = low + row;
         do {
-            uint32_t four_cells = FOUR_CODES(low) * stride + FOUR_CODES(high);
+            uint32_t four_cells = NMI_FOUR_BYTES(low) * stride + NMI_FOUR_BYTES(high);
             counts[four_cells & 0xFF]++;
             counts[four_cells >> 8 & 0xFF]++;
             counts[four_cells >> 16 & 0xFF]++;
@@ -82,7 +79,7 @@ static void rescale(const nmi_table *table, const nmi_block *block)
     tally(block, table->cells, adds);
     if (table->cells > 2 * NMI_BLOCK_ROWS) {
         if (add_by_row(table, block, dither)) return;
-    } else if (table->width == 8) {
+    } else if (NMI_SHORT_CUTS && table->width == 8) {
         if (add_to_bytes(table, adds, dither)) return;
     }
     for (size_t cell = 0; exponent && cell < table->cells; cell++)

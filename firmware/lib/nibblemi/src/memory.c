@@ -130,8 +130,8 @@ nmi_status nmi_init_with(nmi_state *state, size_t size, const nmi_config *config
     if (!needed || (uintptr_t)state % ALIGNMENT) return NMI_BAD_CONFIG;
     if (needed > size || needed == TOO_LARGE) return NMI_NO_ROOM;
 
-    nmi_clear(state, needed);
     lay_out(config, code, state);
+    nmi_clear(state + 1, (size_t)state->offset[NMI_TOTALS] - sizeof *state);
     nmi_copy(NMI_LEVELS(state), config->levels, state->features);
     NMI_LEVELS(state)[state->features] = state->classes;
     nmi_copy(NMI_PART(uint8_t, state, NMI_LOG_TABLE), config->log_table, NMI_PART_BYTES(state, NMI_LOG_TABLE));

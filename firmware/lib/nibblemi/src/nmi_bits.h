@@ -6,7 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "nmi_platform.h"
+
 #define NMI_GOLDEN ((uint32_t)0x9E3779B9UL) /* 2^32 over the golden ratio */
+
+/* Four bytes, the first of them lowest. Compilers make one load of this. */
+#define NMI_FOUR_BYTES(at) ((at)[0] | (uint32_t)(at)[1] << 8 | (uint32_t)(at)[2] << 16 | (uint32_t)(at)[3] << 24)
 
 void nmi_clear(void *start, size_t size);
 void nmi_copy(void *to, const void *from, size_t size);

@@ -2,7 +2,6 @@
 #ifndef NMI_INFORMATION_H
 #define NMI_INFORMATION_H
 
-#include "nmi_platform.h"
 #include "nmi_state.h"
 
 #define NMI_LOG_POINT 27 /* fraction bits of the log table */

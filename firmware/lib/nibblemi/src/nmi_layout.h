@@ -2,7 +2,6 @@
 #ifndef NMI_LAYOUT_H
 #define NMI_LAYOUT_H
 
-#include "nmi_platform.h"
 #include "nmi_state.h"
 
 /* Sums over the level counts of a job's features. */

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* Short cuts that work on whole 32-bit words. They change no result; an 8-bit CPU has no flash to spare for them. */
+#define NMI_SHORT_CUTS (SIZE_MAX > UINT16_MAX)
+
 /* AVR keeps constants in RAM unless told otherwise, and then needs another instruction to read them. */
 #ifdef __AVR__
 #include <avr/pgmspace.h>

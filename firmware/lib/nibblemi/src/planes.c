@@ -87,8 +87,10 @@ static void tally_many_planes(uint32_t *words, unsigned used, unsigned width, ui
         shift /= 2;
         mask ^= mask << shift;
     }
-    for (unsigned word = 0; word < width; word++)
-        for (unsigned shift = 0; shift < 32; shift += width) cells[words[word] >> shift & field]++;
+    for (unsigned word = 0; word < width; word++) {
+        uint32_t fields = words[word];
+        for (unsigned left = 32; left; left -= width, fields >>= width) cells[fields & field]++;
+    }
 }
 
 void nmi_count_planes(nmi_state *state, uint32_t rows, const nmi_side sides[3], nmi_counts *counts)
@@ -108,7 +110,7 @@ void nmi_count_planes(nmi_state *state, uint32_t rows, const nmi_side sides[3], 
     words[0] = words[1] = words[2] = words[3] = 0;
     for (uint32_t row = 0; row < rows; row += 32, planes += state->row_planes) {
         for (unsigned word = used; word--;) words[word] = planes[places[word]];
-        if (used <= 4)
+        if (NMI_SHORT_CUTS && used <= 4)
             tally_four_planes(words, cells);
         else
             tally_many_planes(words, used, used <= 8 ? 8 : 16, cells);

@@ -1,13 +1,20 @@
 /* Rows on their way in. */
 #include "nmi_layout.h"
 
+/* True only if each of four codes is below its level count. False may also mean that one of them is above 127. */
+static bool four_in_range(const uint8_t *codes, const uint8_t *levels)
+{
+    const uint32_t four_codes = NMI_FOUR_BYTES(codes), room = NMI_FOUR_BYTES(levels) - four_codes - 0x01010101UL;
+    return !((room | four_codes) & 0x80808080UL);
+}
+
 static bool in_range(const uint8_t *codes, const uint8_t *levels, size_t features)
 {
-    const uint8_t *const end = codes + features;
-    do {
-        const uint8_t code = *codes++, level_count = *levels++;
-        if (code >= level_count && level_count) return false;
-    } while (codes != end);
+    const uint8_t *const end = codes + features, *const end_of_fours = end - features % 4;
+
+    for (; NMI_SHORT_CUTS && codes != end_of_fours && four_in_range(codes, levels); levels += 4) codes += 4;
+    for (; codes != end; codes++, levels++)
+        if (*codes >= *levels && *levels) return false;
     return true;
 }
 
