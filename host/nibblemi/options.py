@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, Literal, TypedDict, TypeVar, get_args
 
@@ -93,6 +94,12 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Like the constructor, but a misspelt name is an OptionError with a suggestion."""
+        if _PLAIN_TYPES.issuperset(map(type, given.values())):
+            return _remembered(**given)
+        return cls._of(**given)
+
+    @classmethod
+    def _of(cls, **given: Any) -> "Options":
         for name in given.keys() - _FIELDS.keys():
             guesses = get_close_matches(name, _FIELDS, 1) or _FIELDS
             raise OptionError(f"There is no option {name!r}. Try {', '.join(guesses)}.")
@@ -156,6 +163,9 @@ class Options:
 
 
 _FIELDS = {option.name: option for option in fields(Options)}
+# On small data, checking the options is a tenth of a ranking's time. Plain values can be the key of a cache.
+_PLAIN_TYPES = {int, float, bool, str, type(None)}
+_remembered = lru_cache(typed=True)(Options._of)
 
 
 class CodingOptions(TypedDict, total=False):

@@ -20,18 +20,27 @@ CLASS_WEIGHT = 2**44
 # Other edges must add this share to the relevance, and more levels must add this share of the class's entropy.
 GAIN_FROM_EDGES = 0.1
 GAIN_FROM_LEVELS = 0.01
+# Bounds the memory of one step.
 MOST_CELLS = 2**19
+FEW_ROWS = 2000
 
 
-def class_sizes(labels: NDArray[np.uint8], classes: int, weights: NDArray | None = None) -> list[int]:
-    # On many rows, bincount takes longer to widen the labels than it takes to compare them all a few times.
-    if weights is None and classes <= 16 and len(labels) > 2000:
+def class_sizes(labels: NDArray[np.uint8], classes: int = 0, weights: NDArray | None = None) -> list[int]:
+    """The rows of each label, up to the largest, or of so many `classes`."""
+    if weights is not None:
+        return np.bincount(labels, weights, classes).astype(np.int64).tolist()
+    if len(labels) <= FEW_ROWS:
+        return np.bincount(labels, None, classes).tolist()
+    # bincount widens every label first. That takes longer than a few comparisons, and eight times the memory.
+    classes = classes or int(labels.max()) + 1
+    if classes <= 16:
         return [int(np.count_nonzero(labels == label)) for label in range(classes)]
-    return np.bincount(labels, weights, classes).astype(np.int64).tolist()
+    batches = np.array_split(labels, 1 + len(labels) // MOST_CELLS)
+    return np.sum([np.bincount(batch, None, classes) for batch in batches], axis=0).tolist()
 
 
 def has_rare_class(sizes: list[int]) -> bool:
-    return max(sizes) >= RARE_CLASS * min(size for size in sizes if size)
+    return max(sizes) >= RARE_CLASS * min(filter(None, sizes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +59,15 @@ class Balance:
     @classmethod
     def of(cls, labels: NDArray[np.uint8], weights: NDArray | None) -> "Balance | None":
         """None if there is only one class."""
-        sizes = class_sizes(labels, int(labels.max()) + 1, weights)
+        sizes = class_sizes(labels, weights=weights)
         seen = [size for size in sizes if size]
         if len(seen) < 2:
             return None
         row_weights = weights
         if max(seen) > EQUAL_CLASSES * max(min(seen), ROWS_FOR_FULL_WEIGHT):
-            row_weights = np.array([CLASS_WEIGHT // max(size, ROWS_FOR_FULL_WEIGHT) for size in sizes])[labels]
-            row_weights *= 1 if weights is None else weights
+            row_weights = np.array([CLASS_WEIGHT // max(size, ROWS_FOR_FULL_WEIGHT) for size in sizes]).take(labels)
+            if weights is not None:
+                row_weights *= weights
         return cls(labels, weights, sizes, has_rare_class(seen), row_weights)
 
     def cut(self, block: Any, bins: int) -> Bins:
@@ -65,13 +75,13 @@ class Balance:
         found = self._quantiles(block, bins)
         if bins >= FEW_VALUES:
             return found
-        distinct = found.distinct
-        is_discrete = distinct <= FEW_VALUES
-        candidates = np.flatnonzero((distinct > bins) & (is_discrete | self.has_rare_class))
+        # FEW_VALUES + 1 stands for a continuous column, whose edges may move only for a rare class.
+        most_values = FEW_VALUES + self.has_rare_class
+        candidates = [column for column, values in enumerate(found.distinct.tolist()) if bins < values <= most_values]
         step = max(1, MOST_CELLS // (FEW_VALUES * len(self.sizes)))
         better: dict[int, NDArray[np.float64]] = {}
         for first in range(0, len(candidates), step):
-            better |= self._better_edges(block, found, candidates[first : first + step], is_discrete)
+            better |= self._better_edges(block, found, np.array(candidates[first : first + step]))
         return _with_edges(found, better) if better else found
 
     def needs_every_level(self, codes: NDArray, pooled: NDArray) -> bool:
@@ -89,33 +99,35 @@ class Balance:
     def _tables(self, block: Any, found: Bins) -> NDArray[np.int64]:
         return class_tables(block, found, self.labels, len(self.sizes), self.weights)
 
-    def _better_edges(
-        self, block: Any, found: Bins, columns: NDArray[np.intp], is_discrete: NDArray[np.bool_]
-    ) -> dict[int, NDArray[np.float64]]:
+    def _better_edges(self, block: Any, found: Bins, columns: NDArray[np.intp]) -> dict[int, NDArray[np.float64]]:
         """For those of the columns that gain from a choice among 32 bins, or from a level for each value."""
-        bins = found.edges.shape[1] + 1
+        bins, is_discrete = found.edges.shape[1] + 1, found.distinct <= FEW_VALUES
         coarse = Evidence.of(self._tables(_take(block, columns), _bins_of(found, columns)))
-        # A search among edges would flatter noise, so it is only for columns that are already known to matter.
-        may_move = self.has_rare_class & (coarse.g > chi_squared(coarse.df, LIKELY))
-        wanted = may_move | is_discrete[columns]
-        if not wanted.any():
-            return {}
-        columns, coarse, may_move = columns[wanted], coarse.take(wanted), may_move[wanted]
+        may_move = np.zeros(len(columns), bool)
+        if self.has_rare_class:
+            # A search among edges would flatter noise, so it is only for columns that are already known to matter.
+            may_move = coarse.g > chi_squared(coarse.df, LIKELY)
+            wanted = may_move | is_discrete[columns]
+            if not wanted.any():
+                return {}
+            columns, coarse, may_move = columns[wanted], coarse.take(wanted), may_move[wanted]
         block = _take(block, columns)
         fine_bins = self._quantiles(block, FEW_VALUES)
         tables = self._tables(block, fine_bins)
         fine = Evidence.of(tables)
 
         better = {}
-        to_beat = coarse.g + np.maximum(GAIN_FROM_EDGES * coarse.g, chi_squared(coarse.df, CERTAIN))
-        for at in np.flatnonzero(may_move & (fine.g > to_beat)).tolist():
+        for at in may_move.nonzero()[0].tolist():
+            to_beat = coarse.g[at] + max(GAIN_FROM_EDGES * coarse.g[at], chi_squared(coarse.df[at], CERTAIN))
+            if fine.g[at] <= to_beat:
+                continue
             cuts = best_cuts(tables[at, : fine_bins.counts[at]], bins)
             # The last row, which is for missing values, stays as it is.
             moved = Evidence.of(np.add.reduceat(tables[at], [0, *cuts, FEW_VALUES])[None])
-            if moved.g[0] > to_beat[at]:
+            if moved.g[0] > to_beat:
                 better[int(columns[at])] = fine_bins.edges[at, cuts - 1]
                 coarse.g[at] = moved.g[0]
-        for at in np.flatnonzero(is_discrete[columns] & self._worth_more_levels(fine, coarse)).tolist():
+        for at in (is_discrete[columns] & self._worth_more_levels(fine, coarse)).nonzero()[0].tolist():
             better[int(columns[at])] = fine_bins.edges[at, : fine_bins.counts[at] - 1]
         return better
 
@@ -123,7 +135,9 @@ class Balance:
         """Tables grow with the square of the levels, so the relevance must grow with their square root at least."""
         unbiased = fine.g - (fine.df - coarse.df)
         in_proportion = unbiased > coarse.g * np.sqrt(fine.levels / coarse.levels)
-        return fine.exceeds(coarse, CERTAIN) & in_proportion & (unbiased > GAIN_FROM_LEVELS * self._most_g)
+        if not in_proportion.any():
+            return in_proportion
+        return in_proportion & fine.exceeds(coarse, CERTAIN) & (unbiased > GAIN_FROM_LEVELS * self._most_g)
 
     @cached_property
     def _most_g(self) -> float:

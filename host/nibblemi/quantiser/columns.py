@@ -17,6 +17,8 @@ from ..support.workers import ALONE, PART, Workers
 from .values import Text, as_array, is_a, read_column, spelled_out
 
 SMALL_FRAME = 2**17
+SMALL_MATRIX = 2**12
+_WIDE_NUMBERS = set(map(np.dtype, ("f4", "f8", "i4", "i8")))
 _FLATTEN = "if its cells hold lists, X.reshape(len(X), -1) makes a feature of each item."
 
 
@@ -24,7 +26,7 @@ def by_columns(codes: NDArray[np.uint8], workers: Workers = ALONE) -> NDArray[np
     """The same matrix of bytes with contiguous columns: itself, if it has them."""
     if codes.strides[0] == 1:
         return codes
-    if codes.strides[1] != 1:
+    if codes.strides[1] != 1 or codes.size <= SMALL_MATRIX:
         return np.asfortranarray(codes)
     result = np.empty(codes.shape, np.uint8, order="F")
     workers.map(lambda rows: _kernels.transpose(codes[rows], result[rows]), workers.parts(*codes.shape))
@@ -35,11 +37,13 @@ class Table:
     """The caller's features, left where they are."""
 
     def __init__(self, X: Any) -> None:
-        if is_a(X, "polars", "LazyFrame"):
-            raise DataError("X is a Polars LazyFrame: pass X.collect().")
-        self.sparse = is_a(X, "scipy.sparse", "sparray", "spmatrix")
-        self.pandas = is_a(X, "pandas", "DataFrame")
-        self.frame = self.pandas or is_a(X, "polars", "DataFrame")
+        self.sparse = self.pandas = self.frame = False
+        if not isinstance(X, np.ndarray):
+            if is_a(X, "polars", "LazyFrame"):
+                raise DataError("X is a Polars LazyFrame: pass X.collect().")
+            self.sparse = is_a(X, "scipy.sparse", "sparray", "spmatrix")
+            self.pandas = is_a(X, "pandas", "DataFrame")
+            self.frame = self.pandas or is_a(X, "polars", "DataFrame")
         if not (self.sparse or self.frame):
             X = as_array(X)
             X = X.view(np.uint8) if X.dtype == bool else X
@@ -77,9 +81,7 @@ class Table:
     @property
     def whole_rows(self) -> bool:
         """Whether reading all columns at once copies nothing, and gives wide numbers stored by rows."""
-        return (
-            isinstance(self.data, np.ndarray) and self.data.dtype in ("f4", "f8", "i4", "i8") and self.data.flags.carray
-        )
+        return isinstance(self.data, np.ndarray) and self.data.dtype in _WIDE_NUMBERS and self.data.flags.carray
 
     def names(self) -> list[str]:
         return [str(name) for name in list(self.data.columns)] if self.frame else positional_names(self.width)
@@ -92,8 +94,10 @@ class Table:
 
     def view(self, columns: Sequence[int]) -> "Table":
         """Like `take` for ascending columns, but only to be quantised: wide numbers are not copied."""
+        if len(columns) == self.width:
+            return self
         wide = isinstance(self.data, np.ndarray) and self._is_plain(self.data.dtype) and not self.holds_bytes
-        return _Chosen(self.data, columns) if wide and len(columns) < self.width else self.take(columns)
+        return _Chosen(self.data, columns) if wide else self.take(columns)
 
     def take_rows(self, rows: NDArray[np.intp]) -> "Table":
         return Table(self._cells[rows, :])

@@ -16,19 +16,21 @@ class Evidence(NamedTuple):
     g: NDArray[np.float64]
     """The G statistic: 2 N times the mutual information in nats."""
     pearson: NDArray[np.float64]
-    levels: NDArray[np.int64]
+    levels: NDArray[np.float64]
     """Those that have rows."""
-    df: NDArray[np.int64]
+    df: NDArray[np.float64]
 
     @classmethod
     def of(cls, tables: NDArray) -> "Evidence":
-        by_level, by_class = tables.sum(axis=2), tables[0].sum(axis=0)
-        expected = by_level[:, :, None] * (by_class / by_class.sum())
-        ratio = np.divide(tables, expected, out=np.ones(tables.shape), where=tables > 0)
-        levels = np.count_nonzero(by_level, axis=1)
+        counts = tables.astype(np.float64)
+        by_level, by_class = np.einsum("ijk->ij", counts), counts[0].sum(axis=0)
+        rows = by_class.sum()
+        # Of the count to what independence expects. An empty cell adds nothing, whatever its ratio.
+        ratio = np.maximum(counts, 1) * rows / np.maximum(by_level[:, :, None] * by_class, 1)
+        levels = np.sign(by_level).sum(axis=1)
         return cls(
-            g=2 * (tables * np.log(ratio)).sum(axis=(1, 2)),
-            pearson=(tables * ratio).sum(axis=(1, 2)) - by_class.sum(),
+            g=2 * np.einsum("ijk,ijk->i", counts, np.log(ratio)),
+            pearson=np.einsum("ijk,ijk->i", counts, ratio) - rows,
             levels=levels,
             df=(levels - 1) * (np.count_nonzero(by_class) - 1),
         )

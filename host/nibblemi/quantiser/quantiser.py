@@ -1,9 +1,9 @@
 """Values to codes: bins for numbers, categories for text, and a last level for what is missing."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -19,6 +19,9 @@ from .columns import Table, by_columns
 from .sparse import SparseCodes
 from .values import MAX_CATEGORIES as MAX_CATEGORIES
 from .values import Text, as_text
+
+# As bytes, so that NumPy converts nothing: on small data that takes longer than the work.
+_ONE, _PLACES = np.array(1, np.uint8), np.arange(MAX_LEVELS, dtype=np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,42 +56,16 @@ class Quantiser:
         workers: Workers = ALONE,
     ) -> "Quantiser":
         """`mdl` needs the `labels`; without them, `balanced` is `frequency`. `weights` are whole numbers above 0."""
-        table, binning = Table.of(X), _binning_in_force(bins, binning)
-        if binning == "mdl" and labels is None:
-            raise OptionError("mdl binning needs the labels.")
-        classes = None if labels is None else _class_numbers(labels)
-        balance = Balance.of(classes, weights) if classes is not None and binning == "balanced" else None
-        categories: list[list[str] | None] = [None] * table.width
-        ids: dict[int, int] = {}
-        names = cache(table.names)  # only text needs them
-
-        def fit_part(part: slice) -> tuple[NDArray, ...]:
-            block = table.data[:, part] if table.sparse else table.values(part)
-            if isinstance(block, Text):
-                text = fit_categories(block, names()[part.start], weights, bins, balance)
-                categories[part.start] = text.kept
-                if text.looks_like_id:
-                    ids[part.start] = len(block.names)
-                return np.empty(0), *map(np.array, ([0], [text.levels], [text.has_missing], [False]))
-            if balance:
-                found = balance.cut(block, bins)
-            else:
-                found = (cut_sparse if table.sparse else cut_block)(block, weights, bins, binning == "width")
-            if classes is not None and binning == "mdl":
-                _cut_by_class(table, part, found, classes, weights, bins)
-            present = np.maximum(found.counts, 1)
-            edges = found.edges[np.arange(1, found.edges.shape[1] + 1) < present[:, None]]
-            return edges, present - 1, present, found.has_missing, found.are_codes
-
-        parts = workers.map(fit_part, column_runs(table, workers), "Binning")
-        for j, count in sorted(ids.items()):
-            notice(f"{names()[j]!r} has {count:,} categories, and most rows share one level. If it is an ID, drop it.")
+        table = Table.of(X)
+        fitter = _Fitter(table, labels, Options.of(bins=bins, binning=binning), weights)
+        parts = workers.map(fitter.fit, column_runs(table, workers), "Binning")
+        for _, message in sorted(fitter.notices.items()):
+            notice(message)
         joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        edges, edge_counts, present, has_missing, are_codes = joined
+        edges, edge_counts, levels, has_missing, are_codes = joined
         starts = np.zeros(table.width + 1, np.int64)
-        starts[1:] = edge_counts.cumsum()
-        levels = (present + has_missing).astype(np.uint8)
-        return cls(levels, has_missing, categories, edges, starts, bool(are_codes.all()))
+        np.add.accumulate(edge_counts, dtype=np.int64, out=starts[1:])
+        return cls(levels, has_missing, fitter.categories, edges, starts, all(are_codes.tolist()))
 
     @cached_property
     def edges(self) -> list[NDArray[np.float64]]:
@@ -114,7 +91,7 @@ class Quantiser:
 
     @cached_property
     def _missing_codes(self) -> NDArray[np.uint8]:
-        return (self.levels - 1) * self.has_missing
+        return (self.levels - _ONE) * self.has_missing
 
     def transform(self, X: Any, workers: Workers = ALONE) -> Any:
         """Rows by columns of uint8, stored by columns; for a sparse matrix, `SparseCodes`."""
@@ -177,10 +154,64 @@ class Quantiser:
         return np.insert(np.floor(self.all_edges).astype(np.int16), marked, limits.max)
 
 
-@lru_cache(typed=True)
-def _binning_in_force(bins: int, binning: str | None) -> str:
-    """Also checks both."""
-    return Options.of(bins=bins, binning=binning).binning
+class _Fitted(NamedTuple):
+    """A run of columns. The edges are laid end to end."""
+
+    edges: NDArray[np.float64]
+    edge_counts: NDArray[np.uint8]
+    levels: NDArray[np.uint8]
+    has_missing: NDArray[np.bool_]
+    are_codes: NDArray[np.bool_]
+
+
+class _Fitter:
+    """Fits runs of columns, in any thread."""
+
+    def __init__(self, table: Table, labels: Any, options: Options, weights: NDArray | None) -> None:
+        self.table, self.bins, self.binning, self.weights = table, options.bins, options.binning, weights
+        if self.binning == "mdl" and labels is None:
+            raise OptionError("mdl binning needs the labels.")
+        self.labels = _class_numbers(labels) if self.binning == "mdl" else None
+        balanced = self.binning == "balanced" and labels is not None
+        self.balance = Balance.of(_class_numbers(labels), weights) if balanced else None
+        self.categories: list[list[str] | None] = [None] * table.width
+        self.notices: dict[int, str] = {}
+
+    def fit(self, part: slice) -> _Fitted:
+        block = self.table.data[:, part] if self.table.sparse else self.table.values(part)
+        if isinstance(block, Text):
+            return self._fit_text(block, part.start)
+        if self.balance:
+            found = self.balance.cut(block, self.bins)
+        else:
+            cut = cut_sparse if self.table.sparse else cut_block
+            found = cut(block, self.weights, self.bins, self.binning == "width")
+        if self.labels is not None:
+            self._cut_by_class(found, part.start, self.labels)
+        present = np.maximum(found.counts, _ONE)
+        edge_counts = present - _ONE
+        edges = found.edges[_PLACES[: found.edges.shape[1]] < edge_counts[:, None]]
+        return _Fitted(edges, edge_counts, present + found.has_missing, found.has_missing, found.are_codes)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self.table.names()
+
+    def _fit_text(self, text: Text, column: int) -> _Fitted:
+        name = self._names[column]
+        found = fit_categories(text, name, self.weights, self.bins, self.balance)
+        self.categories[column] = found.kept
+        if found.looks_like_id:
+            self.notices[column] = (
+                f"{name!r} has {len(text.names):,} categories, and most rows share one level. If it is an ID, drop it."
+            )
+        levels = np.array([found.levels + found.has_missing], np.uint8)
+        return _Fitted(np.empty(0), np.zeros(1, np.uint8), levels, np.array([found.has_missing]), np.zeros(1, bool))
+
+    def _cut_by_class(self, found: Bins, first: int, labels: NDArray[np.uint8]) -> None:
+        for at in np.flatnonzero(found.counts > 1).tolist():
+            if (edges := mdl_edges(self.table.column(first + at), labels, self.weights, self.bins)) is not None:
+                found.edges[at, : len(edges)], found.counts[at] = edges, len(edges) + 1
 
 
 def _class_numbers(labels: Any) -> NDArray[np.uint8]:
@@ -191,9 +222,3 @@ def _class_numbers(labels: Any) -> NDArray[np.uint8]:
     if len(distinct) > MAX_LEVELS:
         raise DataError(f"The labels have {len(distinct):,} classes, and the limit is {MAX_LEVELS}.")
     return numbers.astype(np.uint8)
-
-
-def _cut_by_class(table: Table, part: slice, found: Bins, labels: NDArray, weights: NDArray | None, bins: int) -> None:
-    for at in np.flatnonzero(found.counts > 1).tolist():
-        if (edges := mdl_edges(table.column(part.start + at), labels, weights, bins)) is not None:
-            found.edges[at, : len(edges)], found.counts[at] = edges, len(edges) + 1

@@ -14,7 +14,7 @@ from ..options import MAX_LEVELS
 from ..support.text import quoted
 from .balance import class_sizes
 from .quantiser import Quantiser
-from .values import as_array, is_a, read_column, spelled_out
+from .values import as_array, read_column, spelled_out
 
 # Up to this many distinct numbers are classes, unless they are fractions that seldom repeat.
 FEW_CLASSES = 20
@@ -58,7 +58,7 @@ class Target:
             return cls(names, quantiser), quantiser.transform(values[:, None])[:, 0]
         if len(distinct) > MAX_LEVELS:
             raise DataError(f"{name} has {len(distinct):,} classes, and the limit is {MAX_LEVELS}.")
-        return cls([_name(value) for value in distinct]), labels.astype(np.uint8)
+        return cls(_names(distinct)), labels.astype(np.uint8, copy=False)
 
     def labels(self, values: NDArray) -> NDArray[np.uint8]:
         """The class numbers of other rows."""
@@ -68,7 +68,7 @@ class Target:
         if self.bins:
             return self.bins.transform(values[:, None])[:, 0]
         number_of = {name: number for number, name in enumerate(self.classes)}
-        names = [_name(value) for value in distinct]
+        names = _names(distinct)
         if unknown := [name for name in names if name not in number_of]:
             raise DataError(f"The label {unknown[0]!r} is not one of the classes: {quoted(self.classes, 8)}.")
         return np.array([number_of[name] for name in names], np.uint8)[places]
@@ -86,7 +86,7 @@ def target_values(y: Any, rows: int) -> NDArray:
     """One value for each row. One-hot labels become the name, or the position, of the column that is set."""
     if y is None:
         raise DataError("Ranking requires y to be passed, but the target y is None.")
-    values = y.toarray() if is_a(y, "scipy.sparse", "sparray", "spmatrix") else as_array(y)
+    values = y.toarray() if hasattr(y, "toarray") else as_array(y)
     if values.ndim != 2 or len(values) != rows or values.shape[1] < 2:
         return one_per_row("y", values, rows)
     is_set = values == 1
@@ -128,16 +128,21 @@ def _distinct(values: NDArray, name: str) -> tuple[NDArray, NDArray]:
 
         labels, distinct = pd.factorize(values, sort=True)
         absent = np.count_nonzero(labels < 0)
-    elif values.dtype.kind in "iu" and values.min() >= 0 and (largest := int(values.max())) < 256:
+    elif values.dtype == np.uint8 or (values.dtype.kind in "iu" and values.min() >= 0 and values.max() < 256):
         small = values.astype(np.uint8)
-        seen = np.array([label for label, size in enumerate(class_sizes(small, largest + 1)) if size])
-        return seen, small if largest < len(seen) else np.searchsorted(seen, np.arange(256)).astype(np.uint8)[small]
+        sizes = class_sizes(small)
+        seen = np.array([label for label, size in enumerate(sizes) if size])
+        return seen, small if all(sizes) else np.searchsorted(seen, np.arange(256)).astype(np.uint8)[small]
     else:
         distinct = np.unique(values)
         labels, absent = np.searchsorted(distinct, values), np.count_nonzero(values != values)
     if absent:
         raise DataError(f"{name} is missing (NaN) in {absent:,} of {len(values):,} rows: drop those rows.")
     return distinct, labels
+
+
+def _names(distinct: NDArray) -> list[str]:
+    return list(map(_name, distinct)) if distinct.dtype.kind == "f" else list(map(str, distinct.tolist()))
 
 
 def _name(label: Any) -> str:

@@ -46,6 +46,8 @@ def is_a(X: Any, module: str, *types: str) -> bool:
 
 
 def as_array(X: Any) -> NDArray:
+    if type(X) is np.ndarray:
+        return X
     if isinstance(X, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(X), np.nan if X.dtype.kind in "biuf" else np.array(None), X.data)
     try:
