@@ -86,6 +86,7 @@ class Extractor:
             each_sample=[update(part) for part in self.parts if not ACCUMULATORS[part.kind].each_frame],
             each_frame=[(part.channel, update(part)) for part in self.parts if ACCUMULATORS[part.kind].each_frame],
             capacity=capacity,
+            several_frames=frames > 1,
             fixed=fixed,
             sizes=sizes,
         )

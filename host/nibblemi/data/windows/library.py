@@ -7,7 +7,7 @@ from ...support.project import LIBRARY
 
 # In the order of their includes.
 _HEADERS = ("window_math.h", "window_statistics.h", "window_shape.h", "window_spectrum.h", "model_classifiers.h")
-_DEFINED = re.compile(r"^static inline [\w ]+?(\w+)\(|^\} (\w+);|^# *define (\w+)", re.MULTILINE)
+_DEFINED = re.compile(r"^static [\w ]+?(\w+)[(\[]|^\} (\w+);|^# *define (\w+)", re.MULTILINE)
 # Strings are matched so that users' text is passed over.
 _NAME = re.compile(r'"(?:[^"\\\n]|\\.)*"|\b((?:nmi|NMI)_\w+)')
 
@@ -24,19 +24,30 @@ def _body(name: str) -> str:
 
 @cache
 def _definitions() -> list[tuple[set[str], str]]:
-    """Each function, type or run of macros, with the names that it defines."""
+    """Each function, table, type or run of macros, with the names that it defines."""
     texts = [_body("nmi_platform.h")] + [text for name in _HEADERS for text in re.split(r"\n\n+(?=\S)", _body(name))]
     return [({"".join(groups) for groups in _DEFINED.findall(text)}, text) for text in texts]
 
 
-def with_library(source: str, prefix: str) -> str:
-    """Puts what `source` calls at its MARK. The names get the prefix, so headers of any releases can be mixed."""
-    wanted, pasted = set(_NAME.findall(source)), ""
+def _needed(source: str) -> list[tuple[set[str], str]]:
+    """The definitions that `source` uses, directly or not, in the library's order."""
+    wanted, needed = set(_NAME.findall(source)), []
     for names, text in reversed(_definitions()):
         if names & wanted:
             wanted.update(_NAME.findall(text))
-            pasted = f"{text}\n\n{pasted}"
+            needed.append((names, text))
+    return needed[::-1]
 
+
+@cache
+def functions_behind(code: str) -> frozenset[str]:
+    """The library's functions that a line of C brings into a program."""
+    return frozenset(name for names, text in _needed(code) if "static inline" in text for name in names)
+
+
+def with_library(source: str, prefix: str) -> str:
+    """Puts what `source` calls at its MARK. The names get the prefix, so headers of any releases can be mixed."""
+    pasted = "".join(f"{text}\n\n" for _, text in _needed(source))
     defined = set().union(*(names for names, _ in _definitions()))
 
     def renamed(match: re.Match[str]) -> str:

@@ -1,7 +1,6 @@
 """C that computes chosen window features from a buffer of float samples."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from ... import _windows
 from ...errors import OptionError
@@ -10,6 +9,7 @@ from ...support.text import quoted
 from .catalogue import STATISTICS, channels_of
 from .extractor import Extractor
 from .library import with_library
+from .spec import Windowing
 from .values import BASIC, CROSSING_MARGIN, LARGEST_EXPONENT, SCALED_BITS
 
 # The passes over a channel's samples that each basic statistic needs.
@@ -24,7 +24,7 @@ _PASSES = {
 }
 
 
-def window_c(window: Any, names: Sequence[str], prefix: str) -> str:
+def window_c(window: Windowing, names: Sequence[str], prefix: str) -> str:
     """Freestanding C99 for a header, with no libm, that defines
 
         static inline void PREFIX_window_features(const float *samples, uint32_t count, float *features);

@@ -1,0 +1,1 @@
+"""From raw captures, or a table of features, to a small classifier in C."""

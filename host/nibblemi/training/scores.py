@@ -1,0 +1,74 @@
+"""How well the models of a search did on the folds that the search never saw."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from ..evaluation.scores import accuracy
+from .folds import Parts
+from .problem import Problem
+from .search import Candidate
+
+# How sure it must be that a model beats guessing.
+CONFIDENCE = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    confusion: NDArray[np.intp]
+    """Windows or rows, by true class and then predicted class."""
+    error: float
+    """The standard error of the balanced accuracy, from how groups, files or folds differ."""
+    at_chance: bool
+
+    @property
+    def accuracy(self) -> float:
+        return float(accuracy(self.confusion.diagonal(), self.confusion.sum(axis=1)))
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return float(accuracy(self.confusion.diagonal(), self.confusion.sum(axis=1), balanced=True))
+
+    @property
+    def recalls(self) -> NDArray[np.float64]:
+        return self.confusion.diagonal() / np.maximum(self.confusion.sum(axis=1), 1)
+
+
+def held_out_scores(problem: Problem, picks: Mapping[Parts, Candidate | None]) -> Scores:
+    """Tests each pick on the fold that its search left out. With no pick, a fold is given its training rows' class."""
+    outcomes = []
+    for fold, pick in picks.items():
+        examples = pick.examples if pick else problem.examples[0]
+        train, test = examples.split(fold)
+        labels, names = examples.labels[test], list(examples.features)
+        if pick:
+            columns = [names.index(name) for name in pick.model.features]
+            predicted = pick.model.classifier.predict(examples.inputs[:, columns][test])
+        else:
+            predicted = np.full(len(test), np.bincount(examples.labels[train], minlength=1).argmax())
+        outcomes.append(np.array([labels, predicted, problem.folds.units_of(examples.starts[test], labels)]))
+    labels, predicted, units = np.concatenate(outcomes, axis=1).astype(np.intp)
+
+    classes = len(problem.classes)
+    confusion = np.bincount(labels * classes + predicted, minlength=classes**2).reshape(classes, classes)
+    error, freedom = _standard_error(labels, predicted == labels, units)
+    tested, chance = confusion.sum(axis=1), 1 / classes
+    error_of_guessing = np.sqrt(chance * (1 - chance) * (1 / np.maximum(tested, 1)).sum()) / classes
+    lead = float(accuracy(confusion.diagonal(), tested, balanced=True)) - chance
+    needed = max(stdtrit(freedom, CONFIDENCE) * error, stdtrit(len(labels), CONFIDENCE) * error_of_guessing)
+    return Scores(confusion, error, bool(lead <= needed))
+
+
+def _standard_error(labels: NDArray[np.intp], right: NDArray[np.bool_], units: NDArray[np.intp]) -> tuple[float, int]:
+    """With its degrees of freedom. Windows of one recording are right or wrong together, so they count as a cluster."""
+    cells = pd.Series(right).groupby([labels, units]).agg(["sum", "size"])
+    variances, freedom = [], 0
+    for _, own in cells.groupby(level=0):
+        residuals = (own["sum"] - own["size"] * own["sum"].sum() / own["size"].sum()) / own["size"].sum()
+        variances.append((residuals**2).sum() * len(own) / max(len(own) - 1, 1))
+        freedom += len(own) - 1
+    return float(np.sqrt(sum(variances)) / len(variances)), max(freedom, 1)
