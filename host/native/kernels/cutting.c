@@ -8,7 +8,7 @@
 #include "tally.h"
 #include "tiles.h"
 
-#define BAND 32         /* columns of a matrix stored by rows that are sketched together */
+#define BAND 64         /* columns of a matrix stored by rows that are sketched together */
 #define BYTE_BAND 4096  /* the same for finding the range of bytes */
 #define ROWS_TO_SEE 512 /* a column of codes nearly always shows all its levels in so many */
 

@@ -42,10 +42,8 @@ void panel_build(panel *p, const store *s, uint64_t *memory)
     p->rows = memory;
 }
 
-static float row_cost(const panel *p, const store *s)
-{
-    return s->set->slot_cost * (float)divide_up(p->slot_count, 64 * s->set->lanes);
-}
+static size_t used_vectors(const panel *p, const store *s) { return divide_up(p->slot_count, 64 * s->set->lanes); }
+static float row_cost(const panel *p, const store *s) { return s->set->slot_cost * (float)used_vectors(p, s); }
 
 float panel_build_cost(const panel *p, const store *s)
 {
@@ -92,24 +90,29 @@ void panels_init(void)
 static size_t list_rows(const planes *w, unsigned level, size_t first, size_t last, uint16_t *offsets)
 {
     const uint64_t each_field = UINT64_C(0x0001000100010001);
+    const size_t first_word = first / 64, words = divide_up(last, 64) - first_word;
+    uint64_t masks[CHUNK_ROWS / 64 + 1];
+    memset(masks, 0xFF, sizeof masks);
+    masks[0] &= ~rows_below(first, first_word);
+    masks[words - 1] &= rows_below(last, first_word + words - 1);
+    for (unsigned bit = 0; bit < w->bits; bit++) {
+        const uint64_t *plane = w->words + bit * w->stride + first_word, flip = level >> bit & 1 ? 0 : UINT64_MAX;
+        for (size_t word = 0; word < words; word++) masks[word] &= plane[word] ^ flip;
+    }
+
     uint64_t base = 0; /* the offset of the next eight rows, in four 16-bit fields */
     size_t count = 0;
-    for (size_t word = first / 64; word * 64 < last; word++) {
-        uint64_t rows = rows_below(last, word) & ~rows_below(first, word);
-        for (unsigned bit = 0; bit < w->bits; bit++) {
-            const uint64_t plane = w->words[bit * w->stride + word];
-            rows &= level >> bit & 1 ? plane : ~plane;
-        }
-        for (unsigned byte = 0; byte < 8; byte++, rows >>= 8) {
+    for (size_t word = 0; word < words; word++)
+        for (unsigned byte = 0; byte < 8; byte++) {
+            const size_t rows = ((const uint8_t *)&masks[word])[BYTE_OF_WORD(byte)];
             uint64_t fours[2];
-            memcpy(fours, offsets_in_byte[rows & 0xFF], sizeof fours);
+            memcpy(fours, offsets_in_byte[rows], sizeof fours);
             fours[0] += base;
             fours[1] += base;
             memcpy(offsets + count, fours, sizeof fours);
             base += 8 * PANEL_WORDS * each_field;
-            count += rows_in_byte[rows & 0xFF];
+            count += rows_in_byte[rows];
         }
-    }
     return count;
 }
 
@@ -159,19 +162,26 @@ bool panel_tables_start(panel_tables *t, const store *s, const grouping *partner
 void panel_tables_free(panel_tables *t) { block_free(t->counts); }
 
 /* Adds the groups of the nth chunk, which starts at row `first`. */
-static void count_chunk(const panel *p, const store *s, unsigned layer, size_t nth, size_t first, panel_tables *t)
+static void count_chunk(const panel *p, const store *s, unsigned layer, size_t nth, size_t first, panel_tables *t,
+                        fetching *upcoming)
 {
     const unsigned levels = levels_of(s, t->partner->column);
     const uint16_t *sizes = t->partner->sizes + nth * levels, *offsets = t->partner->offsets + first;
     const uint64_t *chunk = p->rows + (first - first % 64) * PANEL_WORDS;
-    size_t ahead = CHUNK_ROWS;
     for (unsigned level = 0; level < levels; level++) {
         if (!sizes[level]) continue;
-        const uint64_t *upcoming = p->rows + MIN(first + ahead, s->rows) * PANEL_WORDS;
         s->set->count_slots(chunk, p->slot_count, offsets, sizes[level], t->counts[layer * levels + level], upcoming);
         offsets += sizes[level];
-        ahead += (size_t)sizes[level] * FETCHED_FOR_16_ROWS / 16;
     }
+}
+
+/* The chunk from row `first` on is fetched at an even pace, while the one before it is counted for each partner. */
+static fetching next_chunk(const panel *p, const store *s, size_t first, size_t partners)
+{
+    const size_t lines_for_16_rows = 20; /* more than 16, since some rows are never counted */
+    const size_t last = MIN(first + CHUNK_ROWS, s->rows), vectors = used_vectors(p, s);
+    return (fetching){(const char *)(p->rows + first * PANEL_WORDS), (const char *)(p->rows + last * PANEL_WORDS),
+                      (unsigned)divide_up(lines_for_16_rows, vectors * partners)};
 }
 
 /* The group that was not counted has what the others leave of the slots' margins. */
@@ -201,8 +211,11 @@ void panel_count(const panel *p, const store *s, bool split, panel_tables *table
     for (unsigned layer = 0; layer < layer_count(s, split); layer++) {
         const span *run = layer_rows(s, split, layer);
         uint32_t margins[PANEL_SLOTS];
-        for (size_t first = run->first; first < run->last; first += CHUNK_ROWS, nth++)
-            for (size_t at = 0; at < count; at++) count_chunk(p, s, layer, nth, first, &tables[at]);
+        for (size_t first = run->first; first < run->last; first += CHUNK_ROWS) {
+            fetching upcoming = next_chunk(p, s, MIN(first + CHUNK_ROWS, run->last), count);
+            for (size_t at = 0; at < count; at++) count_chunk(p, s, layer, nth, first, &tables[at], &upcoming);
+            nth++;
+        }
         slot_margins(p, s, split, layer, margins);
         for (panel_tables *t = tables; t < tables + count; t++)
             complete(margins, p->slot_count, layer, levels_of(s, t->partner->column), t);

@@ -92,16 +92,18 @@ TARGET INLINE vector add_few(vector *digits, vector *few, size_t count)
     return add_sixteen(digits, (const uint64_t *)few, in_order);
 }
 
-/* Adds one vector of up to ROUND_ROWS rows to 16 binary digits, and meanwhile fetches `lines` for each 16 rows. */
+/* Adds one vector of up to ROUND_ROWS rows to 16 binary digits. */
 TARGET INLINE void add_round(vector *digits, const uint64_t *rows, const uint16_t *offsets, size_t count,
-                             const char **upcoming, const unsigned lines)
+                             fetching *upcoming)
 {
     vector low[4], carries[2 * 16];
     size_t steps = 0;
     for (unsigned place = 0; place < 4; place++) low[place] = digits[place];
     for (; steps < count / 16; steps++, offsets += 16) {
-        for (unsigned line = 0; line < lines; line++) PREFETCH(*upcoming + line * CACHE_LINE);
-        *upcoming += lines * CACHE_LINE;
+        for (unsigned line = 0; line < upcoming->pace && upcoming->next < upcoming->end; line++) {
+            PREFETCH(upcoming->next);
+            upcoming->next += CACHE_LINE;
+        }
         carries[steps] = add_sixteen(low, rows, offsets);
     }
     if (count % 16) {
@@ -115,17 +117,17 @@ TARGET INLINE void add_round(vector *digits, const uint64_t *rows, const uint16_
 }
 
 TARGET static void count_slots(const uint64_t *panel, unsigned slot_count, const uint16_t *offsets, size_t rows,
-                               uint32_t *counts, const void *upcoming)
+                               uint32_t *counts, fetching *upcoming)
 {
     const size_t vectors = divide_up(slot_count, VECTOR_SLOTS);
-    const unsigned lines = (unsigned)divide_up(FETCHED_FOR_16_ROWS, vectors);
-    const char *next_line = upcoming;
+    fetching ahead = *upcoming; /* a copy stays in registers */
     vector sums[PANEL_WORDS / LANES][16]; /* a 16-bit counter for each slot, a binary digit in each vector */
     for (size_t at = 0; at < PANEL_WORDS / LANES; at++)
         for (unsigned place = 0; place < 16; place++) sums[at][place] = zero();
     for (size_t done = 0; done < rows; done += ROUND_ROWS)
         for (size_t at = 0; at < vectors; at++)
-            add_round(sums[at], panel + at * LANES, offsets + done, MIN(rows - done, ROUND_ROWS), &next_line, lines);
+            add_round(sums[at], panel + at * LANES, offsets + done, MIN(rows - done, ROUND_ROWS), &ahead);
+    *upcoming = ahead;
     for (size_t at = 0; at < vectors; at++) {
         uint16_t found[VECTOR_SLOTS];
         transpose_16(sums[at]);

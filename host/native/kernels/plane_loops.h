@@ -1,12 +1,6 @@
 /* Part of loops.h: between a byte for each code and bit planes. */
 #include "transpose_loops.h"
 
-#ifdef HIGH_BYTE_FIRST
-#define BYTE_OF_WORD(nth) (7 - (nth))
-#else
-#define BYTE_OF_WORD(nth) (nth)
-#endif
-
 TARGET static void pack(const uint8_t *codes, size_t words, unsigned bits, uint64_t *out, size_t stride)
 {
     for (unsigned bit = 0; bit < bits; bit++)

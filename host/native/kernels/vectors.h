@@ -25,6 +25,9 @@
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 #define HIGH_BYTE_FIRST
+#define BYTE_OF_WORD(nth) (7 - (nth)) /* where the nth lowest byte lies, and the reverse */
+#else
+#define BYTE_OF_WORD(nth) (nth)
 #endif
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -39,7 +42,6 @@
 #define PANEL_WORDS WIDEST_VECTOR      /* in a row of a panel */
 #define PANEL_SLOTS (64 * PANEL_WORDS) /* bits in that row */
 #define CHUNK_ROWS 2048                /* the most that count_slots takes */
-#define FETCHED_FOR_16_ROWS 20         /* by count_slots: more than 16, since some rows are never counted */
 #define SQUARE 64                      /* rows and columns that pack_square takes */
 
 /* A column of codes as bit planes: bit b of row r is bit r % 64 of words[b * stride + r / 64]. */
@@ -54,6 +56,12 @@ typedef struct {
     const planes *column;
     unsigned level;
 } slot;
+
+/* Cache lines to fetch while other work goes on. */
+typedef struct {
+    const char *next, *end;
+    unsigned pace; /* how many for each 16 vectors that are summed */
+} fetching;
 
 typedef struct {
     const char *name;
@@ -80,9 +88,9 @@ typedef struct {
     void (*fill_panel)(const slot *slots, unsigned slot_count, size_t rows, uint64_t *panel);
 
     /* Adds to counts[s] how many of the rows that start at panel[offsets[...]] have the bit of slot s.
-     * Meanwhile it fetches rows from `upcoming` on: a CPU cannot foresee their order. */
+     * It goes on with `upcoming` meanwhile, since a CPU cannot foresee this order of rows. */
     void (*count_slots)(const uint64_t *panel, unsigned slot_count, const uint16_t *offsets, size_t rows,
-                        uint32_t *counts, const void *upcoming);
+                        uint32_t *counts, fetching *upcoming);
 
     /* Each code is the number of edges below its value, or `missing` for NaN. */
     void (*code_doubles)(const double *values, size_t count, const double *edges, size_t edge_count, uint8_t missing,

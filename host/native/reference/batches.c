@@ -147,7 +147,7 @@ void batch_count(batcher *b, batch *together, const uint32_t *partners, size_t c
         const grouping *partner = grouping_by(b, partners[at]);
         if (partner && panel_tables_start(&b->tables[started], s, partner, b->split)) started++;
     }
-    panel_count(p, s, b->split, b->tables, started);
+    if (started) panel_count(p, s, b->split, b->tables, started);
     for (panel_tables *t = b->tables; t < b->tables + started; t++) {
         while (place_of(together->found_for[place], partners, count) < count) place++; /* still expected */
         together->found_for[place] = (uint32_t)t->partner->column;

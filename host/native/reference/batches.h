@@ -5,7 +5,7 @@
 #include "entropy.h"
 
 #define MOST_GROUPINGS 64
-#define MOST_AT_ONCE 8 /* partners that a panel is counted against */
+#define MOST_AT_ONCE 16 /* partners that a panel is counted against */
 
 typedef struct {
     panel panel;

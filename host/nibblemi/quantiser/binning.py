@@ -62,7 +62,7 @@ def column_runs(table: Table, workers: Workers) -> list[slice]:
     if table.holds_bytes:
         return workers.parts(table.width, table.rows, 8 * PART, BYTES_AT_ONCE if by_rows(table.data) else 1)
     if table.whole_rows:
-        return workers.parts(table.width, table.rows, PART, min(32, -(-table.width // workers.count)))
+        return workers.parts(table.width, table.rows, PART, min(64, -(-table.width // workers.count)))
     copied = min(max(2**17, 8 * table.rows), max(2**16, table.size // (8 * workers.count)))
     return table.parts(workers, PART if table.sparse else copied)
 
