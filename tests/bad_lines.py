@@ -1,4 +1,4 @@
-"""Seeded jobs over seeded faulty lines, for the tests and for tools/bench_line.py."""
+"""Seeded jobs over seeded faulty lines, for the tests and for tools/faulty_jobs.py."""
 
 import warnings
 from functools import cache

@@ -13,7 +13,7 @@ from nibblemi.ranking import shape_of
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
-from bad_lines import every_fault, sensor_rows, trial
+from bad_lines import sensor_rows
 
 FAULTS = ("", "latency=0.016", "flip=0.0001", "flip=0.001", "flip=0.01")
 
@@ -45,12 +45,6 @@ def main() -> None:
     print("5,000 rows of 24 features at 115,200 baud, mean of 10 seeds")
     for faults in FAULTS:
         print(f"  {faults or 'clean':14} {sum(line_seconds(faults, seed) for seed in range(10)) / 10:6.1f} s")
-    for title, faults_of in (("every fault mixed", every_fault), ("flip=0.001", lambda seed: {"flip": 0.001})):
-        trials = [trial(seed, faults_of(seed)) for seed in range(1000)]
-        finished, wrong = sum(run.finished for run in trials), sum(run.wrong for run in trials)
-        print(
-            f"1,000 jobs, {title}: {finished} finished, {wrong} wrong, longest {max(t.seconds for t in trials):.0f} s"
-        )
     for shape in ((5000, 24), (200_000, 40), (500, 3000)):
         X, y = sensor_rows(*shape)
         sim = best_seconds(partial(on_sim, X, y))
