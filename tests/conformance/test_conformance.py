@@ -3,6 +3,8 @@
 Every job fits the smallest device, the Uno. For a real board: pytest tests/conformance --port PORT
 """
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -36,11 +38,36 @@ def test_every_width_and_rule(device, recording, bits, overflow):
     assert overflowed(ranking) == (bits <= 8)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("criterion", DEVICE_CRITERIA)
+@pytest.mark.parametrize(
+    ("criterion", "layout"),
+    [
+        (criterion, layout)
+        for criterion, layout in product(DEVICE_CRITERIA, LAYOUTS)
+        if not (LAYOUTS[layout].reduced and DEVICE_CRITERIA[criterion].by_class)
+    ],
+)
 def test_every_criterion_and_layout(device, recording, criterion, layout):
     X, y = recording
     conforms(device, X[::2, 9:14], y[::2], bits=5, bins=3, k=4, criterion=criterion, layout=layout, seed=2**32 - 1)
+
+
+@pytest.mark.parametrize("layout", [*LAYOUTS, "one-pass"])
+@pytest.mark.parametrize("preset", [None, "textbook"])
+def test_features_no_better_than_chance(device, recording, preset, layout):
+    X, y = recording
+    X, y = X[::3, 9:14].copy(), y[::3]
+    X[:, 1], X[:, 2], X[:, 3] = *np.random.default_rng(0).integers(2, size=(2, len(y))), X[:, 0]
+    ranking = conforms(device, X, y, bits=8, bins=3, k=5, layout=layout, preset=preset)
+    if preset is None:
+        assert sorted(ranking.indices[-2:]) == [1, 2] and ranking.by_chance[-2:] == [True, True]
+    else:
+        assert sorted(ranking.indices[-2:]) != [1, 2]
+
+
+@pytest.mark.parametrize("bits", [4, 7, 8, 12, 16])
+def test_compact_at_other_widths(device, recording, bits):
+    X, y = recording
+    conforms(device, X[:, 9:14], y, bits=bits, layout="compact")
 
 
 @pytest.mark.parametrize("criterion", ["mrmr", "jmi"])
@@ -58,9 +85,10 @@ def test_replay_with_guesses(device, recording):
     assert ranking.passes < 6
 
 
-def test_reservoir_smaller_than_the_stream(device, recording):
+@pytest.mark.parametrize("preset", [None, "textbook"])
+def test_reservoir_smaller_than_the_stream(device, recording, preset):
     X, y = recording
-    ranking = conforms(device, X[:, 9:15], y, bits=8, layout="sample", seed=5)
+    ranking = conforms(device, X[:, 9:15], y, bits=8, layout="sample", seed=5, preset=preset)
     assert ranking.capacity["reservoir"] < ranking.rows / 2
 
 

@@ -1,4 +1,4 @@
-"""The firmware's side, asked directly as docs/protocol.md says, and fuzzed."""
+"""The firmware's side, asked directly as docs/reference/protocol.md says, and fuzzed."""
 
 import re
 import struct
@@ -79,7 +79,7 @@ def test_what_is_no_request_is_ignored(message):
     port = Sim("sim://?frame=64")
     port.write(frame(message))
     assert not port.in_waiting
-    assert ask(port, Command.HELLO, extra=bytes(49)) == (Status.OK, struct.pack("<BBHI", 1, 0, 64, 2**20) + b"sim")
+    assert ask(port, Command.HELLO, extra=bytes(49)) == (Status.OK, struct.pack("<BBHI", 2, 0, 64, 2**20) + b"sim")
 
 
 @pytest.mark.slow

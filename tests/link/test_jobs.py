@@ -192,3 +192,19 @@ def test_flags_that_do_not_go_together(flags):
 def test_the_flags_load_nothing_heavy():
     check = "import sys, nibblemi.cli.commands.watch; print(*{'numpy', 'serial'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check]).strip() == b""
+
+
+@pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")
+@pytest.mark.parametrize("url", ["sim://?ram=4K", "faulty://sim://?ram=4K&frame=64&stale=0.5&lose=0.1"])
+@pytest.mark.parametrize("cut", [{"k": "auto"}, {"k": 40, "threshold": 0.02}, {"k": 40, "threshold": 9}])
+def test_a_job_stops_once_its_cut_is_known(url, cut):
+    rng = np.random.default_rng(1)
+    X = rng.integers(3, size=(600, 40))
+    y = X[:, 7] + X[:, 20] + X[:, 31] > 3
+    options = {"bits": 16, "layout": "replay", "ram": 4000} | cut
+    with nibblemi.connect(url) as device:
+        stopped, whole = device.rank(X, y, **options), device.rank(X, y, counters=True, **options)
+    assert vars(stopped) == vars(nibblemi.rank(X, y, **options)) | {"passes": stopped.passes}
+    assert stopped.indices == whole.indices
+    assert set(stopped.indices) == (set() if cut.get("threshold") == 9 else {7, 20, 31})
+    assert stopped.passes <= whole.passes / 2

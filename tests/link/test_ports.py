@@ -97,8 +97,8 @@ def test_a_repl_boot_loader_or_other_sketch_answers(answer, quoted):
 
 
 def test_another_protocol_version():
-    with pytest.raises(DeviceError, match=r"version 2 of the protocol.*nibblemi flash"):
-        nibblemi.connect(Tampered(lambda request, reply: reply[:8] + b"\2"))
+    with pytest.raises(DeviceError, match=r"version 1 of the protocol.*nibblemi flash"):
+        nibblemi.connect(Tampered(lambda request, reply: reply[:8] + b"\1"))
 
 
 def test_the_port_vanishes():

@@ -9,8 +9,9 @@ import serial
 
 import nibblemi
 from bad_lines import hopeless_faults, sensor_rows, trial
-from benches import Sim, Tampered
 from nibblemi import DeviceError
+from nibblemi.link.wire import Command
+from nibblemi_sim.protocol_sim import Serial as Sim
 
 
 def test_threads_on_one_device_take_turns():
@@ -90,7 +91,15 @@ def test_noise_in_the_handshake_is_not_taken_for_other_firmware(flip):
 
 
 def test_replies_that_are_all_damaged_are_called_noise():
-    port = Tampered(lambda request, reply: reply)
+    port = Sim("sim://")
     port.read = lambda size: Sim.read(port, size).replace(b"sim", b"sin")
     with pytest.raises(DeviceError, match="too noisy: the device answers, but its replies arrive damaged"):
         nibblemi.connect(port)
+
+
+@pytest.mark.parametrize("faults", ["", "split=0.9", "lose=0.3"])
+def test_every_reply_to_one_request_is_kept(monkeypatch, faults):
+    monkeypatch.setattr(Sim, "write", lambda port, data, write=Sim.write: write(port, 3 * data))
+    with nibblemi.connect(f"faulty://sim://?{faults}") as device:
+        replies = device._channel.ask_all(Command.SUMMARY, 0, 1.0)
+    assert [reply.command for reply in replies] == [Command.SUMMARY] * 3

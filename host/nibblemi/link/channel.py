@@ -49,6 +49,7 @@ class Channel:
         self._give_up_at = math.inf
         self._decoder = Decoder()
         self._junk = b""
+        self._kept: list[Reply] | None = None
         self._sequence = self._losses = self._losses_in_a_row = self._damaged_replies = 0
         self._clean_requests = CLEAN_RUN
         self._slowest = dict.fromkeys(Command, 0.0)
@@ -78,6 +79,17 @@ class Channel:
         while not (reply := self.ask_once(command, argument, extra, work_seconds)):
             pass
         return reply
+
+    def ask_all(self, command: Command, argument: int, work_seconds: float) -> list[Reply]:
+        """For a request that may get many replies: those that arrived whole. `work_seconds` covers them all."""
+        self._kept = replies = []
+        try:
+            first = self.ask(command, argument, work_seconds=work_seconds)
+            # A device answers in order, so this is answered after the last of them.
+            self.ask(Command.HELLO, work_seconds=work_seconds)
+        finally:
+            self._kept = None
+        return [reply for reply in replies if (reply.command, reply.sequence, reply.session) == first[:3]]
 
     def ask_once(self, command: Command, argument: int, extra: bytes, work_seconds: float) -> Reply | None:
         """None if the request or its reply was lost."""
@@ -206,6 +218,8 @@ class Channel:
                 if _is_damaged_reply(item, self._session):
                     self._damaged_replies += 1
                     self._clean_requests = 0
+        if self._kept is not None:
+            self._kept += replies
         return replies
 
     def _tick(self, line_seconds: float = 0.0) -> float:

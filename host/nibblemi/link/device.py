@@ -16,7 +16,7 @@ from .. import boards
 from ..errors import DeviceError, OptionError, notice
 from ..fewbit.layout import fit
 from ..options import DEVICE_BITS, Options, RankOptions, shows_options
-from ..ranking import ranking_of, shape_of
+from ..ranking import Cut, ranking_of, shape_of
 from ..result import Ranking
 from ..support.checks import require_count
 from .channel import Channel, Silence, Trace
@@ -77,11 +77,14 @@ class Device:
                 "its ranking; `nibblemi flash` replaces its firmware."
             )
         rows = rows_of(X, y, settings, samples, sample_weight)
+        cut = Cut(rows.coded, settings)
+        # The counters are those of the whole job.
+        may_stop_early = (settings.k == "auto" or settings.threshold is not None) and not counters
 
         def new_transfer() -> Transfer:
             shape = shape_of(rows.coded)
             job = fit(shape, settings, self.info.ram, log_table=log_table, samples=samples, edges=rows.edges)
-            return Transfer(self._channel, job, self.info.frame, batch)
+            return Transfer(self._channel, job.with_commonest(rows.coded), self.info.frame, batch)
 
         with self._turn, self._channel.limited_to((transfer := new_transfer()).time_limit(counters)):
             for attempt in range(MOST_ATTEMPTS):
@@ -90,9 +93,10 @@ class Device:
                     self.info = greet(self._channel)
                     transfer = new_transfer()
                 with suppress(JobLost), self._waiting_out_a_boot_loader():
-                    picks = transfer.run(rows)
+                    picks = transfer.run(rows, cut.is_known if may_stop_early else None)
                     tables = transfer.tables() if counters else None
-                    return ranking_of(rows.coded, settings, picks, transfer.job, passes=transfer.passes, tables=tables)
+                    job, passes = transfer.job, transfer.passes
+                    return ranking_of(rows.coded, settings, picks, job, passes=passes, tables=tables, cut=cut)
         raise DeviceError(
             f"The device on {self._channel.name} keeps restarting: it lost the job {MOST_ATTEMPTS} times. "
             "Check its power supply and its watchdog."

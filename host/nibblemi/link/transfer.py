@@ -8,6 +8,7 @@ from ..fewbit.job import Job, padded
 from ..fewbit.readout import RawTable, Tables, picks_of, tables_of
 from ..result import Picks
 from ..support import progress
+from ..traits import CRITERIA, LAYOUTS
 from .channel import Channel
 from .queries import SLOWEST_OPERATION, JobLost, Nonsense, fields, read_items, read_picks, read_summary, read_table
 from .stepping import Stepper, most_steps
@@ -17,6 +18,8 @@ from .wire import BITS_PER_BYTE, CRC_SIZE, REPLY_HEADER, REQUEST_HEADER, Command
 SMALLEST_BATCH = 16
 LARGEST_KEPT_PASS = 1 << 25
 OPERATIONS_PER_LOG = 16
+OPERATIONS_PER_FITTED_CELL = 40
+LONGEST_BLOCK_ROWS = 256
 SECONDS_BETWEEN_LOOKS = 0.25
 
 # A job's time limit allows for a line this much slower than a clean one, and for a slow round trip in each request.
@@ -64,12 +67,16 @@ class Transfer:
         features, classes = len(job.shape.levels), job.shape.classes
         most = max(job.shape.levels)
         self._cells = cells = most * max(most * job.depth, classes)
-        pairs = features * (features + 1) // 2 if job.layout == "pairs" and job.criterion != "mim" else features
-        tables = job.tile * job.partners or pairs
+        layout = LAYOUTS[job.layout]
+        all_pairs = CRITERIA[job.criterion].paired and layout.one_pass and not job.reservoir
+        tables = job.tile * job.partners or (features * (features + 1) // 2 if all_pairs else features)
         held_cells = min(tables * cells, 2 * job.ram_bytes)
         self._block_seconds = ((features + tables) * _core.BLOCK_ROWS + held_cells) * SLOWEST_OPERATION
-        per_cell = OPERATIONS_PER_LOG + job.reservoir // _core.BLOCK_ROWS
-        self._step_seconds = (features * (job.partners + 1) + cells * per_cell) * SLOWEST_OPERATION
+        # One row may complete a long block of reduced tables, and a step also counts the unfinished one.
+        self._waiting_blocks = LONGEST_BLOCK_ROWS // _core.BLOCK_ROWS if layout.reduced else 1
+        per_cell = OPERATIONS_PER_LOG + job.reservoir // _core.BLOCK_ROWS + self._waiting_blocks
+        fitting = job.fit_margins * OPERATIONS_PER_FITTED_CELL * most * most * classes
+        self._step_seconds = (features * (job.partners + 1) + cells * per_cell + fitting) * SLOWEST_OPERATION
 
     def time_limit(self, counters: bool = False) -> float:
         """The seconds within which the job ends, restarts included, with its ranking or with an error."""
@@ -118,7 +125,7 @@ class Transfer:
             raise Nonsense(f"it counted {summary.rows:,} rows of {job.shape.rows:,}")
         if any(getattr(summary, name, value) != value for name, value in job.config.items() if name != "reservoir"):
             raise Nonsense("it ran a job with other settings")
-        raw = read_picks(channel, summary)
+        raw = read_picks(channel, summary, count)
         if raw is None:
             raise Nonsense("its picks are missing")
         return picks_of(raw, read_items(channel, Command.STUCK, summary.features), job.log_bits)
@@ -128,7 +135,7 @@ class Transfer:
         most = self.job.most_passes
         if self.passes > most:
             raise Nonsense("it keeps asking for the rows again")
-        blocks = math.ceil(8 * self._largest_batch / self._row_bits / _core.BLOCK_ROWS) + 1
+        blocks = math.ceil(8 * self._largest_batch / self._row_bits / _core.BLOCK_ROWS) + self._waiting_blocks
         title = "Sending rows" if most == 1 else f"Sending rows, pass {self.passes} of at most {most}"
         with progress.task(title, self.job.pass_bytes) as advance:
             for data in slices:
