@@ -18,6 +18,15 @@ from nibblemi_sim.images import build_needs, flash_image, image
 
 ARM_EXCEPTION_FRAME = 36
 CALL = re.compile(r"\t(?:r?call|r?jmp|b\S*)\t.*?(\w+) <[^+>]+>")
+# What each of the library's functions calls through a pointer.
+POINTED_TO = {
+    "lay_out": {"size_job"},
+    "nmi_push": {"take_row"},
+    "nmi_get_counts": {"copy_table"},
+    "nmi_rank_step": {"copy_table", "plan_pass"},
+    "nmi_job_take": {"start"},
+}
+AVR_SAVED_REGISTERS = 18
 
 
 class Sizes(NamedTuple):
@@ -30,6 +39,9 @@ def avr_frame(code: str, return_address: int) -> int:
     size = return_address * (1 + len(re.findall(r"\trcall\t\.\+0 ", code))) + code.count("\tpush\t")
     if room := re.search(r"\tin\tr29, 0x3e.*\n.*\t(?:sbiw|subi)\tr28, 0x(\w+)(?:.*\n.*\tsbci\tr29, 0x(\w+))?", code):
         size += int(room[1], 16) + 256 * int(room[2] or "0", 16)
+    # Under -mcall-prologues, X holds the room for locals, and the jump skips a push for each register that is not used.
+    if shared := re.search(r"r26, 0x(\w+).*\n.*r27, 0x(\w+)(?:.*\n){3}.*<__prologue_saves__(?:\+0x(\w+))?>", code):
+        size += int(shared[2] + shared[1], 16) + AVR_SAVED_REGISTERS - int(shared[3] or "0", 16) // 2
     return size
 
 
@@ -40,7 +52,7 @@ def arm_frame(code: str) -> int:
 
 
 def measure(board: Board, elf: Path) -> Sizes:
-    """For an STM32 or AVR board. The library calls nothing through a pointer; Arduino's Serial does, but is shallow."""
+    """For an STM32 or AVR board. Arduino's Serial also calls through pointers, but is shallow."""
 
     def binutil(name: str, *arguments: str) -> str:
         program = str(build_needs(board)[0]).replace("gcc", name)
@@ -55,6 +67,9 @@ def measure(board: Board, elf: Path) -> Sizes:
     return_address = 3 if mcu == "atmega2560" else 2
     frames = {at: avr_frame(body, return_address) if mcu else arm_frame(body) for at, body in code.items()}
     callees = {at: {int(target, 16) for target in CALL.findall(body)} & code.keys() for at, body in code.items()}
+    frames[addresses.get("__prologue_saves__", -1)] = 0
+    for caller in POINTED_TO.keys() & addresses.keys():
+        callees[addresses[caller]] |= {int(address, 16) for address, name, _ in listing if name in POINTED_TO[caller]}
 
     def depth(function: int, callers: frozenset[int] = frozenset()) -> int:
         """Nothing recurses, but libgcc's loops jump between labels that look like functions."""
