@@ -97,7 +97,7 @@ def test_replies_that_are_all_damaged_are_called_noise():
         nibblemi.connect(port)
 
 
-@pytest.mark.parametrize("faults", ["", "split=0.9", "lose=0.3"])
+@pytest.mark.parametrize("faults", ["", "latency=0.1", "lose=0.3"])
 def test_every_reply_to_one_request_is_kept(monkeypatch, faults):
     monkeypatch.setattr(Sim, "write", lambda port, data, write=Sim.write: write(port, 3 * data))
     with nibblemi.connect(f"faulty://sim://?{faults}") as device:

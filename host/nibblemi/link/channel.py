@@ -82,7 +82,8 @@ class Channel:
 
     def ask_all(self, command: Command, argument: int, work_seconds: float) -> list[Reply]:
         """For a request that may get many replies: those that arrived whole. `work_seconds` covers them all."""
-        self._kept = replies = []
+        replies: list[Reply] = []
+        self._kept = replies
         try:
             first = self.ask(command, argument, work_seconds=work_seconds)
             # A device answers in order, so this is answered after the last of them.
