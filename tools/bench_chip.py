@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 import nibblemi
 from nibblemi.cli.output import print_table
+from nibblemi.fewbit.fixed import select
 from nibblemi.fewbit.job import Shape
 from nibblemi.fewbit.layout import fit
-from nibblemi.fewbit.fixed import select
 from nibblemi.quantiser.encoding import encode
 from nibblemi.traits import LAYOUTS
 
@@ -97,7 +97,7 @@ def footprint(program: list[Path]) -> Footprint:
         def run(tool: str, *arguments: object) -> str:
             return subprocess.check_output([f"arm-none-eabi-{tool}", *map(str, arguments)], cwd=folder, text=True)
 
-        flags = "-mcpu=cortex-m4 -mthumb -std=c99 -Os -ffreestanding -ffunction-sections -fdata-sections".split()
+        flags = ["-mcpu=cortex-m4", "-mthumb", "-std=c99", "-Os", "-ffreestanding", "-ffunction-sections", "-fdata-sections"]
         run("gcc", *flags, "-fcallgraph-info=su", "-c", *SOURCES)
         library = list(Path(folder).glob("*.o"))
         run("ld", "-r", *library, "-o", "library")

@@ -1,4 +1,9 @@
+from . import data as data
+from . import link as link
+from . import node as node
+from . import recordings as recordings
 from .data import Dataset as Dataset
+from .data import Decision as Decision
 from .data import read as read
 from .data import window_features as window_features
 from .errors import DataError as DataError
@@ -12,6 +17,8 @@ from .fewbit.logtable import mantissa_table as mantissa_table
 from .flashing import flash as flash
 from .link import Device as Device
 from .link import connect as connect
+from .node import Node as Node
+from .node import merge as merge
 from .options import Options as Options
 from .ranking import rank as rank
 from .result import Comparison as Comparison
@@ -23,7 +30,11 @@ from .study.plan_result import Plan as Plan
 from .study.planning import plan as plan
 from .study.sweep_result import Sweep as Sweep
 from .study.sweeping import sweep as sweep
+from .training.result import Training as Training
+from .training.training import train as train
 from .trees.classifier import C45Classifier as C45Classifier
 from .trees.selector import ValueSelector as ValueSelector
 from .trees.shrinking import Shrinkage as Shrinkage
 from .trees.shrinking import shrink as shrink
+
+__version__: str

@@ -1,4 +1,5 @@
-/* Runs each job of jobs.h in a block of exactly its size, and prints its picks and a checksum of its tables. */
+/* Runs each job of jobs.h in a block of exactly its size, and prints its picks and checksums of its tables and of
+ * its saved state. */
 #include "harness.h"
 #include "nmi_protocol.h"
 
@@ -22,6 +23,30 @@ static NMI_BLOCK(memory, MOST_RAM);
 #define free(block)
 #endif
 
+static uint8_t slot[MOST_RAM];
+
+static bool write_slot(void *context, uint32_t offset, const uint8_t *bytes, size_t size)
+{
+    nmi_copy((uint8_t *)context + offset, bytes, size);
+    return true;
+}
+
+static bool read_slot(void *context, uint32_t offset, uint8_t *bytes, size_t size)
+{
+    nmi_copy(bytes, (uint8_t *)context + offset, size);
+    return true;
+}
+
+/* As after a power cut. Returns the saved state's CRC, or 0 under replay. */
+static uint32_t save_and_resume(nmi_state *state, const nmi_config *config)
+{
+    const uint32_t size = nmi_saved_bytes(state);
+    if (nmi_save(state, 0, write_slot, slot) != NMI_OK) return 0;
+    nmi_init(state, (size_t)nmi_ram_bytes(config), config);
+    if (nmi_resume(state, read_slot, slot) != NMI_OK) put_char('!');
+    return nmi_read_le(slot + size - 4, 4);
+}
+
 static void push_all(nmi_state *state, const job *job, const nmi_config *config, uint32_t rows)
 {
     for (size_t row = 0; row < rows; row++) {
@@ -32,10 +57,11 @@ static void push_all(nmi_state *state, const job *job, const nmi_config *config,
             nmi_quantise_int16(state, config->edges, (const int16_t *)job->rows + first, codes);
         nmi_push(state, config->samples ? codes : (const uint8_t *)job->rows + first, job->labels[row]);
 
-        /* Neither a refused row nor a ranking in mid-stream may leave a trace. */
+        /* A refused row, a ranking or a power cut in mid-stream must leave no trace. */
         for (size_t feature = 0; feature < MOST_FEATURES; feature++) codes[feature] = feature ? 255 : 0;
         if (row % 16 == 15 && nmi_push(state, codes, 0) == NMI_OK) put_char('!');
         if (row % 100 == 69 && config->layout != NMI_LAYOUT_REPLAY) nmi_rank(state);
+        if (row % 100 == 44) save_and_resume(state, config);
     }
 }
 
@@ -60,6 +86,8 @@ int main(void)
         nmi_config config;
         uint32_t rows;
         nmi_pick pick;
+        nmi_prediction prediction;
+        const uint8_t zeros[MOST_FEATURES] = {0};
         if (!nmi_read_description((uint8_t *)job->description, job->description_size, &config, &rows)) return 1;
         size_t size = (size_t)nmi_ram_bytes(&config);
         nmi_state *state = malloc(size);
@@ -75,6 +103,8 @@ int main(void)
             put_number(pick.score);
             put_number(pick.by_chance);
         }
+        put_number(nmi_predict(state, zeros, &prediction) == NMI_OK ? prediction.label + 256LL * prediction.margin : -1);
+        put_number(save_and_resume(state, &config));
         put_char('\n');
         free(state);
     }

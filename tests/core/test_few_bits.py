@@ -59,7 +59,9 @@ def test_each_criterion_at_16_bits_agrees_with_the_reference(name, criterion):
 
 def test_miq_at_16_bits_gives_pengs_published_order():
     published = [765, 1123, 1772, 286, 467, 377, 513, 1325, 1972, 1412]
-    assert nibblemi.rank(*public_set("peng_colon"), bits=16, criterion="miq", preset="textbook").names == [f"v{n}" for n in published]
+    assert nibblemi.rank(*public_set("peng_colon"), bits=16, criterion="miq", preset="textbook").names == [
+        f"v{n}" for n in published
+    ]
 
 
 @pytest.mark.parametrize("criterion", ["jmi", "cmim"])

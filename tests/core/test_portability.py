@@ -10,6 +10,7 @@ import pytest
 
 import chips
 import nibblemi
+from nibblemi import _core
 from nibblemi.fewbit import fixed
 from nibblemi.fewbit.layout import fit
 from nibblemi.fewbit.logtable import fraction_bits
@@ -66,9 +67,15 @@ def write_jobs(folder, count, rows, most_features, most_bins):
         picks, unit = block.picks(), 2 ** fraction_bits(job.log_bits)
         checksum = sum(cell**2 << table.exponent for table in block.tables().values() for cell in table.cells) % 2**32
         scored = [
-            value for pick in zip(picks.positions, np.multiply(picks.scores, unit), picks.by_chance, strict=True) for value in pick
+            value
+            for pick in zip(picks.positions, np.multiply(picks.scores, unit), picks.by_chance, strict=True)
+            for value in pick
         ]
-        expected.append([job.ram_bytes, checksum, *scored])
+        label, margin, field = np.zeros(1, np.uint8), np.zeros(1, np.uint32), [-1, 0]
+        if LAYOUTS[layout].one_pass:
+            _core.predict(block.memory, bytes(int(features)), label, margin)
+            field = [int(label[0]) + 256 * int(margin[0]), int.from_bytes(_core.save(block.memory, 0)[-4:], "little")]
+        expected.append([job.ram_bytes, checksum, *scored, *field])
         most_ram = max(most_ram, job.ram_bytes)
 
         values = coded.codes if samples == "codes" else X
@@ -85,6 +92,7 @@ def numbers(output):
     return [list(map(int, line.split())) for line in output.splitlines()]
 
 
+@pytest.mark.slow
 def test_the_library_runs_in_exactly_ram_bytes_under_sanitizers(tmp_path):
     expected = write_jobs(tmp_path, 180, rows=400, most_features=7, most_bins=12)
     flags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -92,6 +100,7 @@ def test_the_library_runs_in_exactly_ram_bytes_under_sanitizers(tmp_path):
     assert numbers(subprocess.check_output([tmp_path / "jobs"], text=True)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cpu", ["xtensa", "armeb", "stm32f405"])
 def test_other_cpus_give_the_same_bits(cpu, tmp_path):
     need(*chips.tools(cpu))
@@ -99,6 +108,7 @@ def test_other_cpus_give_the_same_bits(cpu, tmp_path):
     assert numbers(chips.run_on(cpu, SOURCES, [tmp_path], ["-Os"])) == expected
 
 
+@pytest.mark.slow
 def test_a_16_bit_int_gives_the_same_bits(tmp_path):
     need(*chips.tools("avr"))
     expected = write_jobs(tmp_path, 6, rows=110, most_features=3, most_bins=3)

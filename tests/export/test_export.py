@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 import subprocess
 from pathlib import Path
@@ -58,6 +59,7 @@ def test_more_features_than_a_narrow_index_holds_keep_their_places_in_c(columns,
     [
         ("float32", {"bits": 5, "keep": [1], "seed": 2**32 - 1}),
         ("float32", {"layout": "sample", "ram": 1500, "criterion": "miq", "log_table_bits": 4}),
+        ("int16", {"ram": 1400}),
         ("int16", {"bits": 8, "preset": "paper", "criterion": "jmi"}),
     ],
 )
@@ -92,8 +94,7 @@ def test_a_live_job_in_c_ranks_raw_samples_as_python_does(samples, options, tmp_
 def test_a_nan_that_has_no_level_is_refused_and_not_counted_as_a_low_reading(tmp_path):
     y = np.arange(40) % 2
     for name in ("sensor.h", "sensor.py"):
-        with pytest.warns(nibblemi.NibblemiWarning, match="never vary"):
-            nibblemi.export(np.column_stack([y, np.ones(40), np.where(y, np.nan, 1)]), y, tmp_path / name, live=True)
+        nibblemi.export(np.column_stack([y, np.ones(40), np.where(y, np.nan, 1)]), y, tmp_path / name, live=True)
     body = """static NMI_BLOCK(block, SENSOR_RAM_BYTES); nmi_state *job = (nmi_state *)block; uint8_t codes[3];
         nmi_init(job, sizeof block, &sensor_config);
         for (int gap = 0; gap < 3; gap++) {
@@ -154,8 +155,8 @@ def test_python_and_json_hold_the_same_job_and_keep_names_as_text(tmp_path):
 def test_a_live_export_refuses_replay_and_does_not_suggest_it(tmp_path):
     result = run("export", "example:wine", "--live", "--layout", "replay", "-o", tmp_path / "job.h", status=2)
     assert "cannot give its rows again" in result.stderr
-    with pytest.raises(DoesNotFit, match="What would fit: the sample layout"):
-        nibblemi.export(*sensor_data(), tmp_path / "job.h", live=True, ram=1700)
+    with pytest.raises(DoesNotFit, match=r"What would fit: the one-pass layout .*; or the sample layout"):
+        nibblemi.export(*sensor_data(), tmp_path / "job.h", live=True, layout="pairs", ram=1700)
     assert not list(tmp_path.iterdir())
 
 
@@ -185,3 +186,56 @@ def test_an_interrupted_export_leaves_the_old_file_whole(tmp_path, monkeypatch):
 )
 def test_a_bad_export_names_the_cause(name, flags, status, message, tmp_path):
     assert message in run("export", "example:iris", "-o", tmp_path / name, *flags, status=status).stderr
+
+
+def test_a_live_job_in_a_budget_takes_the_one_pass_layout(tmp_path):
+    roomy, tight = (nibblemi.export(*sensor_data(), tmp_path / "job.h", live=True, ram=ram) for ram in (1500, 950))
+    assert (roomy.layout, tight.layout) == ("compact", "sample")
+    assert 7 <= roomy.options.bits < 16
+    assert (roomy.ram_bytes <= 1500, tight.ram_bytes <= 950) == (True, True)
+
+
+@pytest.mark.parametrize("labels", [None, "ok", "fault"])
+def test_a_live_job_needs_only_its_classes_and_keeps_their_order(labels, tmp_path):
+    frame = pd.DataFrame({"heat": np.arange(200), "alarm": 7})
+    (frame if labels is None else frame.assign(label=labels)).sample(frac=1, random_state=0).to_csv(
+        tmp_path / "lab.csv", index=False
+    )
+    for name in ("sensor.h", "sensor.py"):
+        run("export", tmp_path / "lab.csv", "--live", "--classes", "ok,fault", "-k", 1, "-o", tmp_path / name)
+    module = runpy.run_path(tmp_path / "sensor.py")
+    assert (module["CLASS_NAMES"], list(module["EDGES"][:3])) == (("ok", "fault"), [49.5, 99.5, 149.5])
+    # The alarm never moved in the lab, and is what tells a fault in the field.
+    body = """static NMI_BLOCK(block, SENSOR_RAM_BYTES); nmi_state *job = (nmi_state *)block; nmi_pick pick;
+        nmi_init(job, sizeof block, &sensor_config);
+        for (int row = 0; row < 200; row++) {
+            float samples[] = {(float)row, (float)(7 + row % 2)};
+            uint8_t codes[2];
+            nmi_quantise(job, samples, codes);
+            nmi_push(job, codes, (uint8_t)(row % 2));
+        }
+        nmi_rank(job);
+        nmi_get_pick(job, 0, &pick);
+        printf("%d %d", pick.index, pick.by_chance);"""
+    assert run_c(tmp_path, body, library=True) == b"1 0"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--live"], "Give DATA"),
+        (["--names", "a,b", "--classes", "x,y"], "also set live"),
+        (["--live", "--names", "a,a", "--classes", "x,y"], "a name of its own"),
+        (["--live", "--names", "a,b", "--classes", "x"], "2 to 255 different labels"),
+        (["--live", "--names", "a,b", "--classes", "x,y", "-k", "auto"], "at least two classes"),
+        (["example:iris", "--live", "--names", "a,b", "--classes", "x,y"], "is not one of the classes|either"),
+    ],
+)
+def test_a_live_job_that_is_half_described_names_what_is_wrong(flags, message, tmp_path):
+    assert re.search(message, run("export", *flags, "-o", tmp_path / "job.h", status=2).stderr)
+
+
+def test_a_column_of_the_classes_is_not_taken_for_a_feature(tmp_path):
+    X = pd.DataFrame({"heat": np.arange(40), "state": ["ok", "fault"] * 20})
+    with pytest.raises(nibblemi.DataError, match="'state' holds the classes"):
+        nibblemi.export(X, None, tmp_path / "job.h", live=True, classes=["ok", "fault"])

@@ -1,4 +1,5 @@
-/* The command handler, past the CRC. The input is a script: most of its moves are those of a well-behaved host, so that
+/* The command handler and the loader of saved state, past their CRCs.
+ * The input is a script: most of its moves are those of a well-behaved host, so that
  * jobs of every layout get far, and the others are arbitrary requests at any point of such a job. */
 #include "host.h"
 
@@ -8,7 +9,7 @@ static const uint8_t *script;
 static size_t script_left;
 static uint32_t session, offset, noise, rows_left;
 
-static uint8_t description[32 + 4 * 1026 + MOST_FEATURES * (4 * 254 + 3)];
+static uint8_t description[32 + 4 * 1026 + MOST_FEATURES * (4 * 254 + 4) + 1];
 static size_t description_size;
 static uint8_t levels[MOST_FEATURES + 1], samples;
 static uint32_t features, rows;
@@ -63,13 +64,24 @@ static void make_description(void)
     describe(features, 2), describe(k, 2), describe(kept, 2);
     describe(between(1, features), 2), describe(between(1, features), 2), describe(32 * between(1, 8), 2);
     describe(levels[features] = level_count(2), 1);
-    describe(between(4, 16), 1), describe(between(4, 16), 1), describe(between(4, 32), 1), describe(table_bits, 1);
-    describe(between(0, NMI_HALVE_CELL), 1), describe(between(0, NMI_CMIM), 1);
-    describe(between(0, NMI_LAYOUT_SAMPLE), 1);
-    describe(samples = (uint8_t)between(0, NMI_SAMPLE_FLOAT32), 4);
+    const uint32_t layout = between(0, NMI_LAYOUT_COMPACT), fit_margins = layout == NMI_LAYOUT_SAMPLE && next(1) & 1;
+    const bool compact = layout == NMI_LAYOUT_COMPACT;
+    describe(between(4, 16), 1);
+    describe(fit_margins ? 16 : between(4, 16), 1);
+    describe(between(4, 32), 1);
+    describe(table_bits, 1);
+    describe(compact || fit_margins ? NMI_RESCALE : between(0, NMI_HALVE_CELL), 1);
+    describe(between(0, compact ? NMI_MIQ : NMI_CMIM), 1);
+    describe(layout, 1);
+    describe(samples = (uint8_t)between(0, NMI_SAMPLE_FLOAT32), 1);
+    describe(next(1) & 1, 1);
+    describe(fit_margins, 1);
+    describe(samples && next(1) > 200 ? between(1, 40) : 0, 1);
     for (uint32_t entry = table_bits ? (1U << table_bits) + 2 : 0; entry--;) describe(random_bits(), 4);
     while (edges--) describe(random_bits(), 2U * samples);
     while (kept--) describe((first_kept + kept) % features, 2);
+    for (uint32_t column = 0; compact && column <= features; column++)
+        describe(levels[column] ? random_bits() % levels[column] : 0, 1);
     for (uint32_t index = 0; index < features; index++) describe(levels[index], 1);
 }
 
@@ -77,16 +89,15 @@ static void make_description(void)
 static size_t block_bytes(nmi_config *config)
 {
     static uint32_t copy[sizeof description / 4 + 1];
-    nmi_description parsed;
+    uint32_t described_rows;
     memcpy(copy, description, description_size);
-    if (!nmi_read_description((uint8_t *)copy, description_size, &parsed)) return 0;
-    *config = parsed.config;
+    if (!nmi_read_description((uint8_t *)copy, description_size, config, &described_rows)) return 0;
     return nmi_ram_bytes(config) <= MOST_MEMORY ? nmi_ram_bytes(config) : 0;
 }
 
 static int send_data(uint32_t at, const uint8_t *bytes, size_t size)
 {
-    int status = ask(DATA, session, at, bytes, size);
+    int status = ask(NMI_DATA, session, at, bytes, size);
     if (status == NMI_OK) offset = nmi_read_le(reply + REPLY_HEADER, 4);
     return status;
 }
@@ -116,7 +127,7 @@ static void begin_job(void)
         forget_live_job();
     }
     offset = 0;
-    if (ask(BEGIN, ++session, (uint32_t)description_size, NULL, 0) == NMI_OK) send_stream(description, description_size);
+    if (ask(NMI_BEGIN, ++session, (uint32_t)description_size, NULL, 0) == NMI_OK) send_stream(description, description_size);
 }
 
 /* Some features are constant, and the rest lean to one code, so that counters overflow. */
@@ -147,7 +158,7 @@ static bool send_pass(void)
 static void rank_to_the_end(void)
 {
     for (uint32_t requests = 0;; requests++) {
-        int status = ask(RANK, session, 16, NULL, 0);
+        int status = ask(NMI_RANK, session, 16, NULL, 0);
         if (status == NMI_REPLAY ? !send_pass() : status != NMI_BUSY) return;
         assert(requests <= 3U * (device.state->features + 1U) * device.state->k);
     }
@@ -155,7 +166,7 @@ static void rank_to_the_end(void)
 
 static void read_results(void)
 {
-    for (uint8_t command = SUMMARY; command <= NAMES; command++) ask(command, session, 0, NULL, 0);
+    for (uint8_t command = NMI_SUMMARY; command <= NMI_GET_STATE; command++) ask(command, session, 0, NULL, 0);
 }
 
 static void go_live(void)
@@ -177,14 +188,54 @@ static void go_live(void)
 /* What firmware does between requests. */
 static void run_firmware(void)
 {
-    uint8_t codes[MOST_FEATURES];
+    uint8_t codes[MOST_FEATURES] = {0};
+    uint32_t raw[MOST_FEATURES] = {0};
+    nmi_prediction prediction;
     if (!live) return;
     for (uint32_t count = next(1); count && rows_left; count--, rows_left--) {
         for (uint32_t column = 0; column < MOST_FEATURES; column++) codes[column] = (uint8_t)random_code(column);
         nmi_push(live, codes, (uint8_t)random_code(features));
+        for (uint32_t column = 0; column < MOST_FEATURES; column++) raw[column] = random_bits();
+        nmi_calibrate_push(live, raw);
     }
+    if (next(1) & 1) nmi_calibrate_end(live);
     if (next(1) & 1) nmi_rank_begin(live);
     for (uint32_t steps = next(1); steps--;) nmi_rank_step(live);
+    nmi_quantise(live, raw, codes);
+    nmi_predict(live, codes, &prediction);
+}
+
+static uint8_t saved[MOST_MEMORY];
+static size_t saved_size;
+
+static bool write_saved(void *context, uint32_t at, const uint8_t *bytes, size_t size)
+{
+    memcpy((uint8_t *)context + at, bytes, size);
+    return true;
+}
+
+static bool read_saved(void *context, uint32_t at, uint8_t *bytes, size_t size)
+{
+    if (at + size > saved_size) return false;
+    memcpy(bytes, (uint8_t *)context + at, size);
+    return true;
+}
+
+/* Saves the live job, changes any bytes, mends the CRC, and resumes. What is refused must leave the block as it was. */
+static void resume_changed_state(void)
+{
+    static uint8_t before[MOST_MEMORY];
+    if (!live || nmi_save(live, 0, write_saved, saved) != NMI_OK) return;
+    saved_size = nmi_saved_bytes(live);
+    const uint32_t changes = next(1) % 16;
+    for (uint32_t change = 0; change < changes; change++) {
+        const size_t at = next(2) % saved_size, count = next(1) % 9;
+        memset(saved + at, (int)next(1), count < saved_size - at ? count : saved_size - at);
+    }
+    nmi_write_le(saved + saved_size - 4, nmi_crc32(0, saved, saved_size - 4), 4);
+    memcpy(before, live, nmi_block_bytes(live));
+    if (nmi_resume(live, read_saved, saved) != NMI_OK) assert(changes && !memcmp(before, live, nmi_block_bytes(live)));
+    run_firmware();
 }
 
 /* Small numbers are the likely ones. */
@@ -197,7 +248,7 @@ static uint32_t number(void)
 static void move(void)
 {
     uint8_t extra[4];
-    uint32_t choice = between(0, 9), size = next(1), argument = number();
+    uint32_t choice = between(0, 11), size = next(1), argument = number();
     if (size > script_left) size = (uint32_t)script_left;
 
     switch (choice) {
@@ -208,11 +259,13 @@ static void move(void)
     case 4: run_firmware(); break;
     case 5: send_data(offset - argument, script, size); break;
     case 6: send_message(script, size); break;
-    case 7: ask(BEGIN, ++session, argument + size, NULL, 0), offset = 0; break;
-    case 8: ask((uint8_t)between(0, COUNTS + 1), session, argument, NULL, 0); break;
+    case 7: ask(NMI_BEGIN, ++session, argument + size, NULL, 0), offset = 0; break;
+    case 8: ask((uint8_t)between(0, NMI_GET_STATE + 1), session, argument, NULL, 0); break;
+    case 9:
+    case 10: resume_changed_state(); break;
     default:
         nmi_write_le(extra, number(), 2), nmi_write_le(extra + 2, number(), 2);
-        ask(COUNTS, session, argument, extra, sizeof extra);
+        ask(NMI_GET_COUNTS, session, argument, extra, sizeof extra);
     }
     if (choice == 5 || choice == 6) script += size, script_left -= size;
 }

@@ -5,7 +5,6 @@
 
 #include "nmi_protocol.h"
 
-enum { HELLO = 1, BEGIN, DATA, RANK, SUMMARY, PICKS, CLASSES, STUCK, NAMES, COUNTS };
 enum { REQUEST_HEADER = 11, REPLY_HEADER = 8, LONGEST_REPLY = 253, LONGEST_MESSAGE = 2048, NO_REPLY = -1 };
 
 static nmi_device device;
@@ -15,7 +14,8 @@ static uint8_t reply[LONGEST_REPLY];
 
 static void power_off(void)
 {
-    free(frame), free(memory);
+    free(frame);
+    free(memory);
     frame = memory = NULL;
 }
 
@@ -37,14 +37,14 @@ static void take_reply(size_t length)
     size_t code = frame[1];
     for (; code <= size; code += frame[1 + code]) reply[code - 1] = 0;
     assert(code == size + 1);
-    assert(nmi_crc32(reply, size - NMI_CRC_SIZE) == nmi_read_le(reply + size - NMI_CRC_SIZE, NMI_CRC_SIZE));
+    assert(nmi_crc32(0, reply, size - NMI_CRC_SIZE) == nmi_read_le(reply + size - NMI_CRC_SIZE, NMI_CRC_SIZE));
     assert(reply[0] & 0x80 && reply[7] <= NMI_NO_SESSION);
 }
 
 static bool feed(uint8_t byte)
 {
     uint16_t length = nmi_device_feed(&device, byte);
-    if (length) take_reply(length);
+    for (uint16_t more = length; more; more = nmi_device_more(&device)) take_reply(more);
     return length;
 }
 
@@ -54,7 +54,7 @@ static int send_message(const uint8_t *message, size_t size)
     uint8_t bytes[LONGEST_MESSAGE + NMI_CRC_SIZE];
     size_t total = size + NMI_CRC_SIZE;
     memcpy(bytes, message, size);
-    nmi_write_le(bytes + size, nmi_crc32(bytes, size), NMI_CRC_SIZE);
+    nmi_write_le(bytes + size, nmi_crc32(0, bytes, size), NMI_CRC_SIZE);
 
     feed(0);
     for (size_t at = 0, run; at <= total; at += run + (run < 254)) {
@@ -79,6 +79,6 @@ static int ask(uint8_t command, uint32_t session, uint32_t argument, const uint8
 
 static void expect_greeting(void)
 {
-    assert(ask(HELLO, 0, 0, NULL, 0) == NMI_OK);
+    assert(ask(NMI_HELLO, 0, 0, NULL, 0) == NMI_OK);
     assert(reply[REPLY_HEADER] == NMI_PROTOCOL_VERSION && nmi_read_le(reply + REPLY_HEADER + 2, 2) == frame_size);
 }

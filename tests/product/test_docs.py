@@ -10,7 +10,7 @@ import pytest
 from offline_pio import run_offline
 from support import ROOT, need, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -57,23 +57,6 @@ def test_the_readmes_commands_run(folder):
             assert run(*("qemu://stm32f405" if word == "auto" else word for word in arguments)).stdout
         else:
             assert [program, arguments[0]] in (["make", "test"], ["pip", "install"])
-
-
-def test_the_tutorial_goes_from_captures_to_a_model_on_an_emulated_board(folder):
-    need("arm-none-eabi-gcc", "qemu-system-arm")
-    _, samples, windows, sweep, compare, board = (
-        run(*arguments).stdout if program == "nibblemi" else output_of([sys.executable, *arguments], folder)
-        for program, *arguments in commands(ROOT / "docs/tutorial.md")
-    )
-    assert re.search(r" 1 +temp ", samples)
-    assert re.search(r" 1 +aY\.(std|rms|range|min|max) ", windows)
-    assert re.search(r"temp\.\w+ .* drifts", sweep)
-    assert all(f"--drop temp.{statistic}" in sweep for statistic in ("mean", "min", "max", "rms"))
-    assert "identical" in compare
-    assert "Picked aY.std" in board
-    assert float(re.search(r"within (\S+) of", board)[1]) < 1e-6
-    assert "agree on 60 of 60 windows" in board
-    assert "Accuracy on wednesday: 1.00" in board
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

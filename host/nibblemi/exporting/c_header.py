@@ -4,7 +4,7 @@ import numpy as np
 
 from ..fewbit.job import Job
 from ..fewbit.logtable import POINT
-from ..support.templates import render_c
+from ..support.templates import render_c, window_prefixes
 from .contents import Contents
 
 
@@ -14,9 +14,13 @@ def c_header(contents: Contents, prefix: str) -> str:
     if window:
         from ..data import window_c
 
-        windows.append(window_c(window, [name for _, name in contents.gathered], prefix))
+        picks_prefix, all_prefix = window_prefixes(prefix)
+        if contents.gathered:
+            windows.append(
+                ("The picks, in column order,", window_c(window, [name for _, name in contents.gathered], picks_prefix))
+            )
         if job:
-            windows.append(window_c(window, coded.names, f"{prefix}_all"))
+            windows.append(("All the features of the job,", window_c(window, coded.names, all_prefix)))
     return render_c(
         __file__,
         "export.h.jinja",

@@ -39,7 +39,9 @@ class Contents:
 
     @property
     def edges(self) -> NDArray:
-        return self.coded.quantiser.numbered.device_edges(self.samples)
+        """Zeros, if the chip learns them."""
+        edges = self.coded.quantiser.numbered.device_edges(self.samples)
+        return np.zeros_like(edges) if self.job and self.job.calibration_rows else edges
 
     @property
     def edges_by_feature(self) -> list[NDArray]:

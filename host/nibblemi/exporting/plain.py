@@ -29,12 +29,14 @@ def python_module(contents: Contents) -> str:
 
 def json_text(contents: Contents) -> str:
     coded, quantiser = contents.coded, contents.coded.quantiser
+    learned = contents.job and contents.job.calibration_rows
+    edges = [given[:0] if learned else given for given in quantiser.edges]
     features = [
         {
             "index": coded.columns[position],
             "name": name,
             "levels": int(coded.levels[position]),
-            "edges": [edge if math.isfinite(edge) else str(edge) for edge in quantiser.edges[position].tolist()],
+            "edges": [edge if math.isfinite(edge) else str(edge) for edge in edges[position].tolist()],
             "categories": quantiser.categories[position],
             "has_missing": bool(quantiser.has_missing[position]),
         }
@@ -54,6 +56,12 @@ def json_text(contents: Contents) -> str:
 
 def _settings(job: Job) -> dict[str, Any]:
     """By the names that the MicroPython module takes."""
-    plain = ("bits", "relevance_bits", "log_bits", "overflow", "criterion", "layout", "seed")
+    plain = ("bits", "relevance_bits", "log_bits", "overflow", "criterion", "layout", "seed", "chance_last")
     shape = {"classes": job.shape.classes, "k": job.shape.k, "keep": job.shape.keep}
-    return shape | {name: getattr(job, name) for name in plain} | job.capacity
+    optional = {
+        "fit_margins": job.fit_margins,
+        "calibration_rows": job.calibration_rows,
+        "commonest": list(job.commonest),
+    }
+    given = {name: value for name, value in optional.items() if value}
+    return shape | {name: getattr(job, name) for name in plain} | job.capacity | given

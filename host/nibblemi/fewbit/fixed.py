@@ -75,14 +75,14 @@ class Columns(NamedTuple):
     rows: int
     labels: NDArray[np.uint8]
     codes: NDArray[np.uint8]
-    starts: NDArray[np.int64] | None
-    stored_rows: NDArray[np.uint32] | None
-    usual: NDArray[np.uint8] | None
-    dense: NDArray[np.uint8] | None
-    commonest: bytes | None
-    source: object
-    surprises: NDArray[np.uint32]
-    known: int
+    starts: NDArray[np.int64] | None = None
+    stored_rows: NDArray[np.uint32] | None = None
+    usual: NDArray[np.uint8] | None = None
+    dense: NDArray[np.uint8] | None = None
+    commonest: bytes | None = None
+    source: object = None
+    surprises: NDArray[np.uint32] | None = None
+    known: int = 0
 
 
 def _columns_by_thread(coded: Coded, job: Job, workers: Workers) -> tuple[list[Columns], int]:
@@ -91,22 +91,15 @@ def _columns_by_thread(coded: Coded, job: Job, workers: Workers) -> tuple[list[C
     codes: Any = coded.codes if sparse else by_columns(coded.codes, workers)
     counts = Counts(codes, coded.levels, labels, len(coded.classes), by_class=job.depth > 1, workers=workers)
     surprises = np.zeros(min(rows + 1, 2**16), np.uint32)
-    stored: tuple[Any, Any, Any, Any]
+    shared = Columns(rows, labels, codes, commonest=job.commonest or None, surprises=surprises, known=len(surprises))
     if sparse:
-        listed = codes.listed
-        stored = listed.data, listed.indptr.astype(np.int64), listed.indices.astype(np.uint32), codes.usual
+        starts, stored_rows = codes.listed.indptr.astype(np.int64), codes.listed.indices.astype(np.uint32)
+        shared = shared._replace(codes=codes.listed.data, starts=starts, stored_rows=stored_rows, usual=codes.usual)
     else:
-        stored = np.ascontiguousarray(codes.T), None, None, None
+        shared = shared._replace(codes=np.ascontiguousarray(codes.T))
     by_thread = [
-        Columns(
-            rows,
-            labels,
-            *stored,
-            np.empty(2 * rows, np.uint8) if sparse else None,
-            job.commonest or None,
-            _kernels.table_source(counts.store, _core.MAX_CELLS),
-            surprises,
-            len(surprises),
+        shared._replace(
+            dense=np.empty(2 * rows * sparse, np.uint8), source=_kernels.table_source(counts.store, _core.MAX_CELLS)
         )
         for _ in range(workers.count)
     ]

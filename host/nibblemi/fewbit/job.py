@@ -4,7 +4,7 @@ import math
 import struct
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,12 @@ CONFIG_FIELDS = {
     **dict.fromkeys(("classes", "bits", "relevance_bits", "log_bits", "log_table_bits", "overflow"), "B"),
     **dict.fromkeys(("criterion", "layout", "samples", "chance_last", "fit_margins", "calibration_rows"), "B"),
 }
-NAMED_FIELDS = {"overflow": OVERFLOW_RULES, "criterion": DEVICE_CRITERIA, "layout": LAYOUTS, "samples": SAMPLE_TYPES}
+NAMED_FIELDS: dict[str, Any] = {
+    "overflow": OVERFLOW_RULES,
+    "criterion": DEVICE_CRITERIA,
+    "layout": LAYOUTS,
+    "samples": SAMPLE_TYPES,
+}
 HEADER = struct.Struct("<I" + "".join(CONFIG_FIELDS.values()))
 ROWS_FOR_COMMONEST = 4096
 
@@ -111,7 +116,7 @@ class Job:
         """From the two parts of a description. Raises KeyError or struct.error if they are none."""
         rows, *numbers = HEADER.unpack(header)
         values = dict(zip(CONFIG_FIELDS, numbers, strict=True))
-        values |= {name: name_of(table, values[name]) for name, table in NAMED_FIELDS.items()}  # type: ignore[arg-type]
+        values |= {name: name_of(table, values[name]) for name, table in NAMED_FIELDS.items()}
         features, kept, table_bits = (values.pop(name) for name in ("features", "keep_count", "log_table_bits"))
         logs = 2**table_bits + 2 if table_bits else 0
         commonest = features + 1 if LAYOUTS[values["layout"]].reduced else 0
@@ -128,6 +133,10 @@ class Job:
         codes = np.column_stack([coded.codes[some], coded.labels[some]])
         rows = [np.count_nonzero(codes == level, axis=0) for level in range(int(codes.max()) + 1)]
         return replace(self, commonest=np.argmax(rows, axis=0).astype(np.uint8).tobytes())
+
+    def with_picks(self, count: int) -> "Job":
+        """Once a threshold, or k="auto", has settled how many picks a chip should make."""
+        return replace(self, shape=self.shape._replace(k=max(count, 1)))
 
     @cached_property
     def ram_bytes(self) -> int:

@@ -7,7 +7,8 @@ reports), `stream` and `transfer` (a job's bytes, and sending them), `live` and 
 
 from .device import Device, connect
 from .handshake import DeviceInfo
+from .live import Calibrating
 from .transfer import transfer_seconds
 from .trust import doubts
 
-__all__ = ["Device", "DeviceInfo", "connect", "doubts", "transfer_seconds"]
+__all__ = ["Calibrating", "Device", "DeviceInfo", "connect", "doubts", "transfer_seconds"]

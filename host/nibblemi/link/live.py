@@ -1,13 +1,15 @@
 """Reads the ranking of a device that counts its own samples."""
 
 import struct
+from typing import Any
 
 from ..errors import DeviceError, OptionError
+from ..fewbit.job import NAMED_FIELDS, Job, Shape
+from ..fewbit.live import device_names, field_ranking
 from ..fewbit.readout import RawPick, picks_of
 from ..options import Options
 from ..result import Ranking
-from ..support.text import positional_names
-from ..traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, name_of
+from ..traits import LAYOUTS, name_of
 from .channel import Channel
 from .queries import SLOWEST_OPERATION, Nonsense, Summary, read_items, read_picks, read_summary
 from .stepping import Stepper
@@ -20,6 +22,10 @@ OPERATIONS_PER_BYTE = 4
 LONGEST_STEP_SECONDS = 0.5
 
 
+class Calibrating(DeviceError):
+    """The device has no ranking, since it has no edges yet."""
+
+
 def read_ranking(channel: Channel) -> Ranking:
     for _ in range(MOST_ATTEMPTS):
         ranking = _read_once(channel)
@@ -28,55 +34,46 @@ def read_ranking(channel: Channel) -> Ranking:
     raise DeviceError(f"The device on {channel.name} keeps restarting: its counts vanish while they are being read.")
 
 
-def _read_once(channel: Channel) -> Ranking:
+def read_one_pass_summary(channel: Channel) -> Summary:
     summary = read_summary(channel)
-    options = _options_of(summary)
-    if not LAYOUTS[options.layout].one_pass:
-        raise DeviceError(
-            "The firmware uses the replay layout, which cannot rank while it counts: use pairs or sample in it."
-        )
-    # Rows keep coming. Read before the ranking starts, these two claim no more than it has seen.
+    if not LAYOUTS[_job_of(summary, b"").layout].one_pass:
+        raise DeviceError("The firmware uses the replay layout, which holds no lasting counts: use one-pass in it.")
+    return summary
+
+
+def _read_once(channel: Channel) -> Ranking:
+    summary = read_one_pass_summary(channel)
+    if summary.calibrating:
+        raise Calibrating("The device is still learning its edges, and has counted nothing yet.")
+    step_seconds = min(summary.ram_bytes * OPERATIONS_PER_BYTE * SLOWEST_OPERATION, LONGEST_STEP_SECONDS)
+    # Rows keep coming. Read before the ranking starts, these claim no more than it has seen.
     stuck_levels = read_items(channel, Command.STUCK, summary.features)
+    bins = read_items(channel, Command.CROWDING, summary.features, 2, step_seconds * min(summary.features, 128))
     class_rows = struct.unpack(f"<{summary.classes}I", read_items(channel, Command.CLASSES, summary.classes, 4))
-    picks = picks_of(_fresh_picks(channel, summary), stuck_levels, summary.log_bits)
-    features, classes = _names(channel, summary)
-    return Ranking(
-        indices=picks.positions,
-        names=[features[index] for index in picks.positions],
-        scores=picks.scores,
-        relevance=picks.relevance,
-        redundancy=picks.redundancy,
-        by_chance=picks.by_chance,
-        rows=sum(class_rows),
-        features=summary.features,
-        options=options,
-        layout=options.layout,
-        ram_bytes=summary.ram_bytes,
-        capacity={"reservoir": summary.reservoir} if summary.reservoir else {},
-        class_rows=dict(zip(classes, class_rows, strict=True)),
-        stuck=[features[index] for index in picks.stuck],
-    )
+    picks = picks_of(_fresh_picks(channel, summary, step_seconds), stuck_levels, summary.log_bits)
+    names, classes = device_names(read_names(channel, summary), summary.features, summary.classes)
+    by_class = dict(zip(classes, class_rows, strict=True))
+    return field_ranking(_job_of(summary, bins[::2]), picks, names, by_class, bins[1::2], summary.ram_bytes)
 
 
-def _options_of(summary: Summary) -> Options:
-    if summary.k > summary.features or summary.classes < 2:
+def _job_of(summary: Summary, levels: bytes) -> Job:
+    """As much of it as the device shows."""
+    if not 0 < summary.k <= summary.features or summary.classes < 2:
         raise Nonsense("its job has more picks than features, or fewer than two classes")
+    widths = {name: getattr(summary, name) for name in ("bits", "relevance_bits", "log_bits")}
     try:
-        return Options(
-            k=summary.k,
-            bits=summary.bits,
-            relevance_bits=summary.relevance_bits,
-            log_bits=summary.log_bits,
-            overflow=name_of(OVERFLOW_RULES, summary.overflow),
-            criterion=name_of(DEVICE_CRITERIA, summary.criterion),
-            layout=name_of(LAYOUTS, summary.layout),
-        )
+        choices = {
+            name: name_of(NAMED_FIELDS[name], getattr(summary, name)) for name in ("overflow", "criterion", "layout")
+        }
+        settings: dict[str, Any] = widths | choices
+        Options(**settings)
     except (KeyError, OptionError) as error:
         raise Nonsense("a setting of its job is out of range") from error
+    shape = Shape(summary.rows, levels, summary.classes, summary.k)
+    return Job(shape, seed=0, reservoir=summary.reservoir, chance_last=bool(summary.chance_last), **settings)
 
 
-def _fresh_picks(channel: Channel, summary: Summary) -> list[RawPick]:
-    step_seconds = min(summary.ram_bytes * OPERATIONS_PER_BYTE * SLOWEST_OPERATION, LONGEST_STEP_SECONDS)
+def _fresh_picks(channel: Channel, summary: Summary, step_seconds: float) -> list[RawPick]:
     for attempt in range(MOST_ATTEMPTS):
         stepper = Stepper(channel, summary.features, summary.k, step_seconds)
         # A ranking that the firmware has begun since the first attempt is fresh enough.
@@ -91,13 +88,9 @@ def _fresh_picks(channel: Channel, summary: Summary) -> list[RawPick]:
     )
 
 
-def _names(channel: Channel, summary: Summary) -> tuple[list[str], list[str]]:
-    """Of the features and the classes, with numbers for any that the firmware leaves out."""
+def read_names(channel: Channel, summary: Summary) -> bytes:
+    """Of the features and the classes, each ended by a zero; or none."""
     if summary.names_size > LONGEST_MEAN_NAME * (summary.features + summary.classes):
         raise Nonsense(f"its names take {summary.names_size:,} bytes")
-    given = dict(enumerate(read_items(channel, Command.NAMES, summary.names_size).decode(errors="replace").split("\0")))
-    features = [given.get(index) or name for index, name in enumerate(positional_names(summary.features))]
-    classes = [given.get(summary.features + label) or str(label) for label in range(summary.classes)]
-    if len(set(classes)) < len(classes):
-        classes = [f"{label}: {name}" for label, name in enumerate(classes)]
-    return features, classes
+    names = read_items(channel, Command.NAMES, summary.names_size)
+    return names and names.removesuffix(b"\0") + b"\0"

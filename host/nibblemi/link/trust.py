@@ -23,9 +23,10 @@ def doubts(ranking: Ranking) -> list[str]:
         found.append(f"Classes never seen: {listed(unseen, MOST_NAMED)}. The ranking says nothing about them.")
     if rare:
         found.append(f"Classes with fewer than {FEW_CLASS_ROWS} rows: {listed(rare, MOST_NAMED)}. Record more of them.")
+    remedy = "Check the sensor, or take the edges from data recorded here."
     if ranking.stuck:
-        found.append(
-            f"Stuck in one bin, and so ranked last: {listed(ranking.stuck, MOST_NAMED)}. Check the sensor, or "
-            "export edges from data recorded here."
-        )
+        found.append(f"Stuck in one bin for all or nearly all rows: {listed(ranking.stuck, MOST_NAMED)}. {remedy}")
+    if ranking.crowded and ranking.rows >= FEW_ROWS:
+        names = listed(ranking.crowded, MOST_NAMED)
+        found.append(f"Most rows fall in one bin, so the edges may not suit this site: {names}. {remedy}")
     return found

@@ -6,20 +6,35 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...fewbit.logtable import LARGEST_PAPER_TOTAL, TABLE_BITS
-from ..data import data_argument, warn_of_drift
+from ..data import data_argument, held_rows, ranked_data, warn_of_drift
 from ..files import OutputFile
 from ..flags import given, header_flags, option_flags
-from ..output import json_flag, print_json, say
-from ..rankings import print_ranking
+from ..output import json_flag, print_json, print_line, say
+from ..rankings import print_ranking, summary
 
 if TYPE_CHECKING:
     from ...data import Dataset
 
 
 @click.command("export")
-@data_argument(groups=True)
+@data_argument(
+    required=False,
+    groups=True,
+    require_label=lambda flags: not flags["classes"],
+    batches=lambda flags: not flags["classes"],
+)
 @click.option("-o", "--output", type=OutputFile(), required=True, help="Ends in .h, .py (MicroPython) or .json.")
 @click.option("--live", is_flag=True, help="Add a job that ranks a sensor's stream on the chip; 16 bits by default.")
+@click.option(
+    "--classes",
+    metavar="NAME,NAME...",
+    help="With --live: every label, in order. DATA may then lack some, or have none.",
+)
+@click.option(
+    "--names",
+    metavar="NAME,NAME...",
+    help="With --live, in place of DATA: the features of a node that learns its own edges.",
+)
 @header_flags
 @click.option(
     "--log-table-bits",
@@ -33,14 +48,32 @@ if TYPE_CHECKING:
 )
 @option_flags(bits=None)
 @json_flag
-def command(data: "Dataset", output: Path, as_json: bool, **options: Any) -> None:
+def command(
+    data: "Dataset | None", output: Path, as_json: bool, classes: str | None, names: str | None, **flags: Any
+) -> None:
     """Write the picks, edges and log table for firmware."""
     from ...exporting import export
 
-    ranking = export(data.X, data.y, output, window=data.window, **given(options))
-    warn_of_drift(data)
-    if as_json:
-        print_json(ranking.to_dict() | {"target": data.target, "output": str(output)})
+    options = given(flags | {"classes": _listed(classes), "names": _listed(names)})
+    if data is None:
+        if not (names and classes):
+            raise click.UsageError("Give DATA; or --live, --names and --classes, for a node that learns its own edges.")
+        ranking = export(None, None, output, **options)
     else:
+        held = held_rows(data)
+        if flags["live"] and held is not data:
+            say(f"The edges and picks of this live job come from a sample of {len(held.X):,} rows.")
+        X, y = (held.X, held.y) if flags["live"] else ranked_data(data, options)
+        ranking = export(X, y, output, window=data.window, raw=held.X, **options)
+        warn_of_drift(data)
+    if as_json:
+        print_json(ranking.to_dict() | {"target": data and data.target, "output": str(output)})
+    elif ranking.indices:
         print_ranking(ranking)
+    else:
+        print_line(summary(ranking))
     say(f"Wrote {output}.")
+
+
+def _listed(names: str | None) -> list[str] | None:
+    return None if names is None else [name.strip() for name in names.split(",")]

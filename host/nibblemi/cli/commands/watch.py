@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..line import Line, line_flags
-from ..output import print_line
+from ..output import print_line, say
 from ..rankings import print_ranking
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print each ranking as a JSON object on a line of its own.")
 def command(line: Line, interval: float, once: bool, as_json: bool) -> None:
     """Show the ranking of a device that counts its own samples, until Ctrl-C. Its counts are left as they are."""
-    from ...link import doubts
+    from ...link import Calibrating, doubts
 
     if math.isnan(interval):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--interval")
@@ -39,12 +39,19 @@ def command(line: Line, interval: float, once: bool, as_json: bool) -> None:
     rows_before, restarts = 0, 0
     with line.connect() as device, suppress(*(() if once else (KeyboardInterrupt,))):
         while True:
-            ranking = device.ranking()
+            try:
+                ranking = device.ranking()
+            except Calibrating as waiting:
+                if once:
+                    raise
+                say(f"{strftime('%H:%M:%S')}: {waiting}")
+                sleep(interval)
+                continue
             restarts += ranking.rows < rows_before
             rows_before = ranking.rows
             warnings = doubts(ranking)
             if restarts:
-                warnings.append("The device restarted while it was watched, and its earlier counts are gone.")
+                warnings.append("The device restarted while it was watched, and lost the rows that it had not saved.")
             if as_json:
                 click.echo(json.dumps(ranking.to_dict() | {"board": device.info.board, "warnings": warnings}))
             else:

@@ -1,5 +1,6 @@
 // Counts a sensor's samples as they come, and lights the LED while vibration is the best feature.
 // See the whole ranking with:  nibblemi watch --port PORT
+// Fetch its counts with:       nibblemi pull --port PORT -o pump.nmi
 //
 // pump.h came from a short recording:  nibblemi export pump.csv --live --samples int16 --bits 8 -o pump.h
 #include <Arduino.h>
@@ -36,14 +37,16 @@ void setup() {
 }
 
 void loop() {
-    while (Serial.available()) Serial.write(frame, nmi_device_feed(&device, Serial.read()));
+    while (Serial.available())
+        for (uint16_t length = nmi_device_feed(&device, Serial.read()); length; length = nmi_device_more(&device))
+            Serial.write(frame, length);
     if (millis() - lastSample < 10) return;
     lastSample = millis();
 
     int16_t samples[PUMP_FEATURES];
     uint8_t codes[PUMP_FEATURES];
     uint8_t label = readSensors(samples);
-    nmi_quantise_int16(job, pump_edges, samples, codes);
+    nmi_quantise(job, samples, codes);
     nmi_push(job, codes, label);
 
     nmi_pick best;

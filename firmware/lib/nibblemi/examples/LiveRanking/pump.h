@@ -1,6 +1,9 @@
 /* Written by nibblemi export: mrmr at 8 bits, on 96 rows. */
+#if defined(PUMP_EXPORT_H) && PUMP_EXPORT_H + 0 != 0x4BC2F66F
+#error "Another header has the same prefix: export one of them again with --prefix"
+#endif
 #ifndef PUMP_EXPORT_H
-#define PUMP_EXPORT_H
+#define PUMP_EXPORT_H 0x4BC2F66F
 
 #include <stdint.h>
 #include <nibblemi.h>
@@ -68,7 +71,7 @@ static const uint32_t pump_log_table[130] = {
 /* ---- The job, for the nibblemi library ---- */
 
 #ifdef NIBBLEMI_H
-#define PUMP_RAM_BYTES 575
+#define PUMP_RAM_BYTES 590
 static const nmi_config pump_config = {
     pump_levels,
     NULL, /* keep */
@@ -88,6 +91,12 @@ static const nmi_config pump_config = {
     NMI_RESCALE, /* overflow */
     NMI_MRMR, /* criterion */
     NMI_LAYOUT_PAIRS, /* layout */
+    NMI_SAMPLE_INT16, /* samples */
+    1U, /* chance_last */
+    0U, /* fit_margins */
+    0U, /* calibration_rows */
+    pump_edges,
+    NULL, /* commonest */
 };
 
 /* For nmi_device_show, with a size of sizeof pump_names. */

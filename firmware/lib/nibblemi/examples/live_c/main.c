@@ -30,7 +30,7 @@ int main(void)
     while (nmi_rows(job) < 100000) {
         int16_t samples[PUMP_FEATURES];
         uint8_t codes[PUMP_FEATURES], label = read_sensors(samples);
-        nmi_quantise_int16(job, pump_edges, samples, codes);
+        nmi_quantise(job, samples, codes);
         if (nmi_push(job, codes, label) != NMI_OK) return 1;
     }
 
@@ -38,7 +38,7 @@ int main(void)
     for (uint16_t position = 0; nmi_get_pick(job, position, &pick) == NMI_OK; position++) {
         unsigned long millibits = (unsigned long)((uint64_t)pick.relevance * 1000 >> nmi_fraction_bits(job));
         printf("feature %u: %lu millibits%s\n", pick.index, millibits,
-               nmi_stuck_level(job, pick.index) == NMI_VARIES ? "" : ", stuck in one bin");
+               nmi_crowding(job, pick.index) >= 95 ? ", stuck in one bin" : "");
     }
     return 0;
 }
