@@ -1,5 +1,8 @@
 """Kinds of data on which the textbook algorithm gives a wrong answer, and the default options must not."""
 
+from functools import partial
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -9,6 +12,7 @@ from sklearn.metrics import mutual_info_score
 
 from nibblemi import DataError, NibblemiWarning, rank
 from nibblemi.quantiser import Quantiser
+from nibblemi.quantiser.evidence import best_cuts
 from nibblemi.traits import CRITERIA
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -189,3 +193,15 @@ def test_several_targets_are_refused():
         rank(NUMBERS, LABELS[:, None] >= np.arange(3))
     with pytest.raises(DataError, match="one target"):
         rank(NUMBERS, NUMBERS[["b", "c"]])
+
+
+@pytest.mark.parametrize("bins", [2, 4])
+def test_the_chosen_edges_are_the_best_of_all(bins):
+    tables = np.random.default_rng(0).integers(1, 30, size=(5, 7, 3))
+
+    def g(table, cuts):
+        return stats.chi2_contingency(np.add.reduceat(table, [0, *cuts]), lambda_="log-likelihood").statistic
+
+    for table, cuts, loss in zip(tables, *best_cuts(tables, bins), strict=True):
+        assert tuple(cuts) == max(combinations(range(1, 7), bins - 1), key=partial(g, table))
+        assert loss == pytest.approx(g(table, range(1, 7)) - g(table, cuts), abs=1e-4)

@@ -70,9 +70,10 @@ class Balance:
                 row_weights *= weights
         return cls(labels, weights, sizes, has_rare_class(seen), row_weights)
 
-    def cut(self, block: Any, bins: int) -> Bins:
-        """`block` is an array of numbers or a CSC matrix. A column may get more than `bins` bins."""
-        found = self._quantiles(block, bins)
+    def cut(self, block: Any, bins: int, codes: NDArray[np.uint8] | None = None) -> Bins:
+        """`block` is an array of numbers or a CSC matrix. A column may get more than `bins` bins. `codes` is as in
+        `cut_block`."""
+        found = self._quantiles(block, bins, codes)
         if bins >= FEW_VALUES:
             return found
         # FEW_VALUES + 1 stands for a continuous column, whose edges may move only for a rare class.
@@ -82,7 +83,7 @@ class Balance:
         better: dict[int, NDArray[np.float64]] = {}
         for first in range(0, len(candidates), step):
             better |= self._better_edges(block, found, np.array(candidates[first : first + step]))
-        return _with_edges(found, better) if better else found
+        return _with_edges(block, found, better) if better else found
 
     def needs_every_level(self, codes: NDArray, pooled: NDArray) -> bool:
         """Whether a column's codes tell more than they do when code i becomes `pooled[i]`."""
@@ -93,8 +94,10 @@ class Balance:
         np.add.at(pooled_table[0], pooled, table[0])
         return bool(Evidence.of(table).exceeds(Evidence.of(pooled_table), LIKELY)[0])
 
-    def _quantiles(self, block: Any, bins: int) -> Bins:
-        return (cut_block if isinstance(block, np.ndarray) else cut_sparse)(block, self.row_weights, bins, False)
+    def _quantiles(self, block: Any, bins: int, codes: NDArray[np.uint8] | None = None) -> Bins:
+        if isinstance(block, np.ndarray):
+            return cut_block(block, self.row_weights, bins, False, codes)
+        return cut_sparse(block, self.row_weights, bins, False)
 
     def _tables(self, block: Any, found: Bins) -> NDArray[np.int64]:
         return class_tables(block, found, self.labels, len(self.sizes), self.weights)
@@ -117,16 +120,14 @@ class Balance:
         fine = Evidence.of(tables)
 
         better = {}
-        for at in may_move.nonzero()[0].tolist():
-            to_beat = coarse.g[at] + max(GAIN_FROM_EDGES * coarse.g[at], chi_squared(coarse.df[at], CERTAIN))
-            if fine.g[at] <= to_beat:
-                continue
-            cuts = best_cuts(tables[at, : fine_bins.counts[at]], bins)
+        if may_move.any():
+            to_beat = coarse.g + np.maximum(GAIN_FROM_EDGES * coarse.g, chi_squared(coarse.df, CERTAIN))
+            hopeful = np.flatnonzero(may_move & (fine.g > to_beat))
             # The last row, which is for missing values, stays as it is.
-            moved = Evidence.of(np.add.reduceat(tables[at], [0, *cuts, FEW_VALUES])[None])
-            if moved.g[0] > to_beat:
-                better[int(columns[at])] = fine_bins.edges[at, cuts - 1]
-                coarse.g[at] = moved.g[0]
+            for at, cuts, loss in zip(hopeful.tolist(), *best_cuts(tables[hopeful, :-1], bins), strict=True):
+                if fine.g[at] - loss > to_beat[at]:
+                    better[int(columns[at])] = fine_bins.edges[at, np.unique(cuts[cuts < fine_bins.counts[at]]) - 1]
+                    coarse.g[at] = fine.g[at] - loss
         for at in (is_discrete[columns] & self._worth_more_levels(fine, coarse)).nonzero()[0].tolist():
             better[int(columns[at])] = fine_bins.edges[at, : fine_bins.counts[at] - 1]
         return better
@@ -154,10 +155,12 @@ def _bins_of(found: Bins, columns: NDArray[np.intp]) -> Bins:
     return Bins(*fields)
 
 
-def _with_edges(found: Bins, better: dict[int, NDArray[np.float64]]) -> Bins:
+def _with_edges(block: Any, found: Bins, better: dict[int, NDArray[np.float64]]) -> Bins:
     edges = np.empty((len(found.edges), FEW_VALUES - 1))
     edges[:, : found.edges.shape[1]] = found.edges
+    found = found._replace(edges=edges)
     for column, chosen in better.items():
         edges[column, : len(chosen)] = chosen
         found.counts[column] = len(chosen) + 1
-    return found._replace(edges=edges)
+        found.recode(block, column)
+    return found

@@ -199,7 +199,10 @@ def quantise(
     """Fit and transform. Bytes that are codes already are not copied again."""
     if table.holds_bytes:
         table = Table(readable_bytes(table.data, options.bins, workers))
-    quantiser = Quantiser.fit(table, labels, options.bins, options.binning, weights, workers)
+    codes = None if table.holds_bytes or table.sparse else np.empty((table.rows, table.width), np.uint8, order="F")
+    quantiser = Quantiser.fit(table, labels, options.bins, options.binning, weights, workers, codes=codes)
+    if codes is not None:
+        return quantiser, codes
     if table.holds_bytes and quantiser.fitted_on_codes:
         return quantiser, table.data
     return quantiser, quantiser.transform(table, workers)

@@ -50,24 +50,27 @@ def chi_squared(df: Any, z: float) -> Any:
     return df * (1 - variance + z * np.sqrt(variance)) ** 3
 
 
-def best_cuts(table: NDArray, bins: int) -> NDArray[np.intp]:
-    """For one column's ordered levels: where to cut them into at most `bins` runs that tell most about the class.
-
-    Each cut is the first level of a run. Dynamic programming finds the least entropy of the class within runs."""
-    before = np.concatenate([np.zeros_like(table[:1]), table.cumsum(axis=0)])
-    runs = before[None] - before[:, None]  # by first level, end and class
-    entropy = _n_log_n(runs.sum(axis=2)) - _n_log_n(runs).sum(axis=2)
-    entropy[np.tril_indices(len(before))] = np.inf
-    least, starts = entropy[0], []
-    for _ in range(min(bins, len(table)) - 1):
+def best_cuts(tables: NDArray, bins: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Where to cut each column's ordered levels into `bins` runs that tell most about the class, and the G that is
+    lost by that. A cut is the first level of a run. Dynamic programming finds the least entropy within the runs."""
+    columns, levels, classes = tables.shape
+    before = np.zeros((levels + 1, columns, classes))
+    before[1:] = tables.cumsum(axis=1).swapaxes(0, 1)
+    # For the levels below each end, in 1 to `bins` runs: the least entropy, and where the last run starts.
+    least = np.full((levels + 1, bins, columns), np.inf)
+    starts = np.zeros(least.shape, np.intp)
+    uncut = np.zeros(columns)
+    for end in range(1, levels + 1):
+        runs = before[end] - before[:end]
+        entropy = _n_log_n(np.einsum("ijk->ij", runs)) - np.einsum("ijk->ij", _n_log_n(runs))
         # Rounded, so that a tie goes the same way on every computer.
-        totals = np.round(least[:, None] + entropy, 6)
-        starts.append(totals.argmin(axis=0))
-        least = totals.min(axis=0)
-    cuts = [len(table)]
-    for start_by_end in reversed(starts):
-        cuts.append(start_by_end[cuts[-1]])
-    return np.array(cuts[:0:-1], np.intp)
+        totals = np.round(least[:end, :-1] + entropy[:, None], 6)
+        least[end, 0], least[end, 1:], starts[end, 1:] = entropy[0], totals.min(axis=0), totals.argmin(axis=0)
+        uncut += entropy[-1]
+    cuts = [np.full(columns, levels)]
+    for run in reversed(range(1, bins)):
+        cuts.append(starts[cuts[-1], run, np.arange(columns)])
+    return np.transpose(cuts[:0:-1]), 2 * (least[-1, -1] - uncut)
 
 
 def _n_log_n(counts: NDArray) -> NDArray[np.float64]:

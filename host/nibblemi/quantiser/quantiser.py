@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,10 +54,14 @@ class Quantiser:
         binning: str | None = None,
         weights: NDArray | None = None,
         workers: Workers = ALONE,
+        *,
+        codes: NDArray[np.uint8] | None = None,
     ) -> "Quantiser":
-        """`mdl` needs the `labels`; without them, `balanced` is `frequency`. `weights` are whole numbers above 0."""
+        """`mdl` needs the `labels`; without them, `balanced` is `frequency`. `weights` are whole numbers above 0.
+
+        `codes`, stored by columns, is filled with what `transform` would give for a dense X."""
         table = Table.of(X)
-        fitter = _Fitter(table, labels, Options.of(bins=bins, binning=binning), weights)
+        fitter = _Fitter(table, labels, Options.of(bins=bins, binning=binning), weights, codes)
         parts = workers.map(fitter.fit, column_runs(table, workers), "Binning")
         for _, message in sorted(fitter.notices.items()):
             notice(message)
@@ -65,7 +69,11 @@ class Quantiser:
         edges, edge_counts, levels, has_missing, are_codes = joined
         starts = np.zeros(table.width + 1, np.int64)
         np.add.accumulate(edge_counts, dtype=np.int64, out=starts[1:])
-        return cls(levels, has_missing, fitter.categories, edges, starts, all(are_codes.tolist()))
+        quantiser = cls(levels, has_missing, fitter.categories, edges, starts, all(are_codes.tolist()))
+        if codes is not None:
+            for j in compress(range(table.width), fitter.categories):
+                quantiser._code_part(table, codes, slice(j, j + 1))
+        return quantiser
 
     @cached_property
     def edges(self) -> list[NDArray[np.float64]]:
@@ -167,7 +175,7 @@ class _Fitted(NamedTuple):
 class _Fitter:
     """Fits runs of columns, in any thread."""
 
-    def __init__(self, table: Table, labels: Any, options: Options, weights: NDArray | None) -> None:
+    def __init__(self, table: Table, labels: Any, options: Options, weights: NDArray | None, codes: Any) -> None:
         self.table, self.bins, self.binning, self.weights = table, options.bins, options.binning, weights
         if self.binning == "mdl" and labels is None:
             raise OptionError("mdl binning needs the labels.")
@@ -175,19 +183,22 @@ class _Fitter:
         balanced = self.binning == "balanced" and labels is not None
         self.balance = Balance.of(_class_numbers(labels), weights) if balanced else None
         self.categories: list[list[str] | None] = [None] * table.width
+        self.codes = codes
         self.notices: dict[int, str] = {}
 
     def fit(self, part: slice) -> _Fitted:
         block = self.table.data[:, part] if self.table.sparse else self.table.values(part)
         if isinstance(block, Text):
             return self._fit_text(block, part.start)
+        codes = None if self.codes is None else self.codes[:, part]
         if self.balance:
-            found = self.balance.cut(block, self.bins)
+            found = self.balance.cut(block, self.bins, codes)
+        elif self.table.sparse:
+            found = cut_sparse(block, self.weights, self.bins, self.binning == "width")
         else:
-            cut = cut_sparse if self.table.sparse else cut_block
-            found = cut(block, self.weights, self.bins, self.binning == "width")
+            found = cut_block(block, self.weights, self.bins, self.binning == "width", codes)
         if self.labels is not None:
-            self._cut_by_class(found, part.start, self.labels)
+            self._cut_by_class(block, found, part.start, self.labels)
         present = np.maximum(found.counts, _ONE)
         edge_counts = present - _ONE
         edges = found.edges[_PLACES[: found.edges.shape[1]] < edge_counts[:, None]]
@@ -208,10 +219,11 @@ class _Fitter:
         levels = np.array([found.levels + found.has_missing], np.uint8)
         return _Fitted(np.empty(0), np.zeros(1, np.uint8), levels, np.array([found.has_missing]), np.zeros(1, bool))
 
-    def _cut_by_class(self, found: Bins, first: int, labels: NDArray[np.uint8]) -> None:
+    def _cut_by_class(self, block: Any, found: Bins, first: int, labels: NDArray[np.uint8]) -> None:
         for at in np.flatnonzero(found.counts > 1).tolist():
             if (edges := mdl_edges(self.table.column(first + at), labels, self.weights, self.bins)) is not None:
                 found.edges[at, : len(edges)], found.counts[at] = edges, len(edges) + 1
+                found.recode(block, at)
 
 
 def _class_numbers(labels: Any) -> NDArray[np.uint8]:
