@@ -15,7 +15,7 @@ from ..quantiser.sparse import SparseCodes
 from ..result import Picks
 from ..support import progress
 from ..support.workers import Workers
-from ..traits import LAYOUTS
+from ..traits import CRITERIA, LAYOUTS
 from .job import Job
 from .readout import RawTable, Tables, picks_of, tables_of
 
@@ -85,8 +85,7 @@ class Columns(NamedTuple):
     known: int = 0
 
 
-def _columns_by_thread(coded: Coded, job: Job, workers: Workers) -> tuple[list[Columns], int]:
-    """Also how many tables make one call into C."""
+def _columns_by_thread(coded: Coded, job: Job, workers: Workers) -> tuple[list[Columns], Counts]:
     labels, rows, sparse = np.ascontiguousarray(coded.labels), len(coded.labels), isinstance(coded.codes, SparseCodes)
     codes: Any = coded.codes if sparse else by_columns(coded.codes, workers)
     counts = Counts(codes, coded.levels, labels, len(coded.classes), by_class=job.depth > 1, workers=workers)
@@ -103,7 +102,7 @@ def _columns_by_thread(coded: Coded, job: Job, workers: Workers) -> tuple[list[C
         )
         for _ in range(workers.count)
     ]
-    return by_thread, max(1, CHUNK // max(counts.table_cost, rows // 16))
+    return by_thread, counts
 
 
 def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float | None = None) -> Picks:
@@ -116,7 +115,8 @@ def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float |
     # The block serves only for selection and as scratch, so it has the smallest layout.
     block = Block(replace(job, layout="replay", tile=1, partners=1, live=False, calibration_rows=0))
     with Workers(n_jobs, coded.codes.size) as workers, progress.task("Ranking", job.shape.k) as advance:
-        columns, tables = _columns_by_thread(coded, job, workers)
+        columns, counts = _columns_by_thread(coded, job, workers)
+        tables = max(1, CHUNK // max(counts.table_cost, len(coded.labels) // 16))
         _core.start_columns(block.memory, columns[0])
 
         def scout(share: int) -> bool:
@@ -130,6 +130,8 @@ def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float |
                     scouted = all(crew.map(scout, range(len(copies))))
                 while not _core.pick_from_columns(block.memory, columns[0], tables):
                     pass
+            if CRITERIA[job.criterion].paired and (pick := _core.pick(block.memory, made - 1)):
+                counts.hold(pick[0])
             advance(1)
             scores = block.picks().scores[len(coded.keep) :] if threshold is not None and made.bit_count() == 1 else []
             if threshold is not None and min(scores, default=threshold) < threshold:

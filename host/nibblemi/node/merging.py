@@ -35,7 +35,7 @@ def merge(nodes: Nodes, *, same_size: bool = False) -> Node:
     rows = [node.rows for node in fleet]
     if sum(rows) > _core.MAX_ROWS:
         raise DataError(f"These nodes have counted {sum(rows):,} rows, and a node holds at most {_core.MAX_ROWS:,}.")
-    first = fleet[0].job
+    first = saved.opened(fleet[0].save()).job
     wide = replace(first, bits=16, relevance_bits=16)
     totals = cells = np.zeros(1, np.uint64)
     stuck, reservoirs, unfinished = [], [], []
