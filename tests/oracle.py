@@ -34,7 +34,8 @@ class Port(protocol_sim.Serial):
         self.device = load("commands").Device(*self._settings)
 
     def write(self, data):
-        self._replies += b"".join(filter(None, map(self.device.feed, data)))
+        for byte in data:
+            self._replies += b"".join(self.device.feed(byte) or ())
         return len(data)
 
 

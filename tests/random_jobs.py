@@ -1,6 +1,7 @@
 """Seeded jobs of every kind, with their rows, as raw requests: for comparing devices reply by reply."""
 
 import struct
+from dataclasses import replace
 from itertools import count, product
 
 import numpy as np
@@ -9,18 +10,42 @@ from cobs import cobs
 from nibblemi.fewbit.job import Job, Shape
 from nibblemi.fewbit.logtable import mantissa_table
 from nibblemi.link.wire import CRC_SIZE, REPLY_HEADER, REQUEST_HEADER, Command, Status, frame
-from nibblemi.traits import DEVICE_CRITERIA, OVERFLOW_RULES, SAMPLE_TYPES
+from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 
 CLASS = 0xFFFF
-KINDS = list(product(("pairs", "replay", "sample"), DEVICE_CRITERIA, OVERFLOW_RULES))
+FITTED = "fitted"
+"""Stands for the sample layout with `fit_margins`."""
+KINDS = [
+    *(
+        (layout, criterion, overflow)
+        for layout, criterion, overflow in product(LAYOUTS, DEVICE_CRITERIA, OVERFLOW_RULES)
+        if not LAYOUTS[layout].reduced or (overflow == "rescale" and not DEVICE_CRITERIA[criterion].by_class)
+    ),
+    *((FITTED, criterion, "rescale") for criterion in DEVICE_CRITERIA),
+]
 AWKWARD = {
     "int16": [-32768, -32767, -1, 0, 1, 255, 256, 32766, 32767],
     "float32": [np.nan, -np.nan, -np.inf, -3e38, -1.5, -1e-45, -0.0, 0.0, 1e-45, 1, 1.0000001, 3e38, np.inf],
 }
 
 
+def with_layout(job, layout):
+    """One of those in KINDS."""
+    if layout == FITTED:
+        return replace(job, layout="sample", fit_margins=True, relevance_bits=16)
+    return replace(job, layout=layout)
+
+
 def random_job(seed, most_rows=400):
-    """A job and the bytes of one pass. Seeds go round the layouts, criteria and rules, and round the widths."""
+    """A job and the bytes of one pass."""
+    job, codes, labels = random_rows(seed, most_rows)
+    return job, packed(job, codes, labels)
+
+
+def random_rows(seed, most_rows=400):
+    """A job, its codes or the bit patterns of its samples, and its labels.
+
+    Seeds go round the layouts, criteria and rules, and round the widths."""
     random = np.random.default_rng(seed)
 
     def between(least, most):
@@ -52,7 +77,7 @@ def random_job(seed, most_rows=400):
         overflow=overflow,
         criterion=criterion,
         seed=between(0, 2**32 - 1),
-        layout=layout,
+        layout="pairs",
         tile=between(1, features),
         partners=between(1, features),
         reservoir=32 * between(1, 4),
@@ -60,8 +85,9 @@ def random_job(seed, most_rows=400):
         samples=samples,
         edges=edges,
         chance_last=bool(between(0, 1)),
+        commonest=bytes(between(0, max(count - 1, 0)) for count in (*levels, classes)),
     )
-    return job, packed(job, codes, labels)
+    return with_layout(job, layout), codes, labels
 
 
 def _raw(random, samples, levels, codes):
@@ -75,7 +101,7 @@ def _raw(random, samples, levels, codes):
             own[-1] = 32767 if samples == "int16" else values[random.integers(2)]
         edges.append(own.tobytes())
     chosen = random.permutation(values)[(codes + random.integers(8, size=codes.shape[1])) % len(values)]
-    chosen[np.isnan(chosen) & ~marked] = values[2]  # such a NaN would end the job
+    chosen[np.isnan(chosen) & ~marked & (levels > 1)] = values[2]  # such a NaN would end the job
     return b"".join(edges), chosen.view(f"u{chosen.itemsize}")
 
 

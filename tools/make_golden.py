@@ -32,7 +32,7 @@ JOBS: list[dict[str, Any]] = [
 
 def hashed(value: int) -> int:
     word = array("I", [value])
-    oracle.load("bits").hash_in_place(word, 0)
+    oracle.load("draws").hash_in_place(word, 0)
     return word[0]
 
 

@@ -3,15 +3,17 @@
 `Selector` ranks the samples of your own loop, and `nibblemi.device` speaks to the `nibblemi` command.
 """
 
-from .portable import load
+from . import portable
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-NATIVE = load("status job bits counting reservoir quantiser logarithm information memory tables selection selector")
-"""False on a board without the native emitter, where the same code runs as bytecode."""
+portable.load("status traits criteria job bits draws quantiser logarithm information memory tables selection selector")
 
 from .selection import Pick  # noqa: E402
-from .selector import Selector  # noqa: E402
+from .selector import Prediction, Selector  # noqa: E402
 from .status import BUSY, OK, REPLAY  # noqa: E402
 
-__all__ = ("BUSY", "NATIVE", "OK", "REPLAY", "Pick", "Selector")
+NATIVE = portable.native
+"""False on a board without the native emitter, where the same code runs as bytecode."""
+
+__all__ = ("BUSY", "NATIVE", "OK", "REPLAY", "Pick", "Prediction", "Selector")

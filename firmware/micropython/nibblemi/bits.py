@@ -1,11 +1,23 @@
-"""Packed fields, and the hash. A buffer of fields has SLACK spare bytes, since each access spans three."""
+"""Packed fields, lowest bit first. A buffer of fields has SLACK spare bytes, since each access spans three."""
 
-from .portable import micropython, ptr8, ptr32, uint
+import struct
+
+from .portable import Buffer, micropython, ptr8
 
 SLACK = 2
 
 CODE_BITS = bytes(sum(1 for bit in range(8) if levels > 1 << bit) for levels in range(256))
 """ceil(log2(levels)), by levels."""
+
+
+def packed_bytes(count: int, width: int) -> int:
+    """Saved state pads packed fields to a multiple of 2 bytes."""
+    return (count * width + 15) // 16 * 2
+
+
+def word(buffer: Buffer, index: int) -> int:
+    """One of a row of 32-bit numbers."""
+    return struct.unpack_from("<I", buffer, 4 * index)[0]
 
 
 @micropython.viper
@@ -27,15 +39,15 @@ def put(buffer: ptr8, bit: int, width: int, value: int):
 
 
 @micropython.viper
-def fill(buffer: ptr8, size: int, value: int):
-    for at in range(size):
-        buffer[at] = value
+def increment(buffer: ptr8, at: int, size: int):
+    """Add 1 to the number of `size` bytes at byte `at`."""
+    for byte in range(at, at + size):
+        buffer[byte] = (buffer[byte] + 1) & 0xFF
+        if buffer[byte]:
+            break
 
 
 @micropython.viper
-def hash_in_place(words: ptr32, at: int):
-    u32 = uint(0xFFFFFFFF)
-    x = (uint(words[at]) + uint(0x9E3779B9)) & u32
-    x = (x ^ x >> 16) * uint(0x85EBCA6B) & u32
-    x = (x ^ x >> 13) * uint(0xC2B2AE35) & u32
-    words[at] = x ^ x >> 16
+def clear(buffer: ptr8, start: int, end: int):
+    for at in range(start, end):
+        buffer[at] = 0

@@ -8,9 +8,9 @@ import time
 from .portable import TYPE_CHECKING, load
 from .selector import Selector
 
-load("framing unpacking stream commands")
+load("framing commands")
 
-from .commands import DEFAULT_FRAME, Device  # noqa: E402
+from .commands import DEFAULT_FRAME, Device, load_every_layout  # noqa: E402
 
 if TYPE_CHECKING:
     from typing import Any
@@ -78,16 +78,17 @@ class Line:
 
     def _take(self, byte: int) -> bool:
         """True if the byte ended a request."""
-        reply = self._device.feed(byte)
+        replies = self._device.feed(byte)
         if not byte:
-            self._in_frame, self._typed = reply is None, 0
+            self._in_frame, self._typed = replies is None, 0
         elif self._console and not self._in_frame:
             self._typed = (self._typed & 0xFFFF) << 8 | byte
             if self._typed == _MPREMOTE_GREETING:
                 raise KeyboardInterrupt
-        if reply is None:
+        if replies is None:
             return False
-        self._output.write(reply)
+        for reply in replies:
+            self._output.write(reply)
         return True
 
 
@@ -107,6 +108,7 @@ def serve(ram: "int | None" = None, frame: int = DEFAULT_FRAME, stream: "Any" = 
 
 
 def _device(ram: "int | None", frame: int) -> Device:
+    load_every_layout()
     gc.collect()
     spare = gc.mem_free() - frame - WORKING_HEAP
     size = min(DEFAULT_RAM, spare) if ram is None else ram

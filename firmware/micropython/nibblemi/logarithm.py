@@ -40,11 +40,13 @@ DEFAULT_TABLE = _default_table()
 
 
 class Logarithm:
-    def __init__(self, log_bits: int, table: Buffer = DEFAULT_TABLE) -> None:
+    def __init__(self, log_bits: int, own_table: "Buffer | None" = None) -> None:
+        self.table = table = DEFAULT_TABLE if own_table is None else own_table
         sizes = [table_bytes(index_bits) for index_bits in TABLE_BITS]
         if len(table) not in sizes:
             raise ValueError("log_table must have 2**n + 2 entries, for n from 1 to 10")
-        self._table, self._index_bits = table, TABLE_BITS[sizes.index(len(table))]
+        self._index_bits = TABLE_BITS[sizes.index(len(table))]
+        self.own_table_bits = 0 if own_table is None else self._index_bits
         self._largest = (1 << log_bits) - 1
         self.fraction_bits = log_bits - min((log_bits + 1) // 2, 5)
 
@@ -54,7 +56,7 @@ class Logarithm:
             if n >> (top + step):
                 top += step
         mantissa = n << (32 - top) & _U32
-        low, middle, high = struct.unpack_from("<3I", self._table, 4 * (mantissa >> (32 - self._index_bits)))
+        low, middle, high = struct.unpack_from("<3I", self.table, 4 * (mantissa >> (32 - self._index_bits)))
         along = mantissa << self._index_bits & _U32
         bend = ((2 * middle - low - high) & _U32) * (along ^ _U32) >> 33
         slope = (middle - low + bend) & _U32

@@ -31,18 +31,26 @@ class micropython:
     viper = _unchanged
 
 
-def load(modules: str) -> bool:
-    """Import these modules of the package in turn, without their decorators if need be. True if viper is in use."""
-    package, folder = __name__[: -len("portable")], __file__[: __file__.rfind("portable")]
-    native = sys.implementation.name == "micropython"
+native = sys.implementation.name == "micropython"
+"""Whether viper is in use."""
+
+_PACKAGE = __name__[: -len("portable")]
+
+
+def load(modules: str) -> object:
+    """Import these modules of the package in turn, without their decorators if need be, and give the last."""
+    global native
     for module in modules.split():
+        name = _PACKAGE + module
+        if name in sys.modules:
+            continue
         # Otherwise what stays is strewn among the compiler's litter, and no large block is left for a job.
         gc.collect()
         try:
-            __import__(package + module)
+            __import__(name)
         except SyntaxError:
-            native, namespace = False, {"__name__": package + module}
-            with open(folder + module + ".py") as source:
+            native, namespace = False, {"__name__": name}
+            with open(__file__[: __file__.rfind("portable")] + module + ".py") as source:
                 exec(source.read().replace("@micropython.", "# "), namespace)
-            sys.modules[package + module] = type(module, (), namespace)
-    return native
+            sys.modules[name] = type(module, (), namespace)
+    return sys.modules[name]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 TYPE_CHECKING: bool
+native: bool
 Buffer: TypeAlias = bytes | bytearray | memoryview
 uint: TypeAlias = int
 
@@ -20,4 +21,4 @@ class micropython:
     def viper(function: Callable[..., Any]) -> Any: ...
 
 def const(value: int) -> int: ...
-def load(modules: str) -> bool: ...
+def load(modules: str) -> Any: ...

@@ -40,9 +40,9 @@ def quantise(codes: ptr8, levels: ptr8, first: int, end: int, samples, edges, ed
                 missing = marker
                 source = edge_bytes
             at = edge_at
-        if missing:
+        if missing and levels[feature] > 1:
             code = 0 if size == 2 else 0xFF  # a NaN must not pass for a reading
-            if marker and levels[feature] > 1:
+            if marker:
                 code = levels[feature] - 1
         codes[feature] = code
     return edge_at

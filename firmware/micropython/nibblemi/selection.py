@@ -3,12 +3,11 @@
 import struct
 from collections import namedtuple
 
-from .bits import fill, get, put
-from .counting import ROWS
-from .job import Job
+from .bits import get, put
+from .criteria import A, B, mutual_term
 from .logarithm import Logarithm
-from .memory import STANDING, STANDING_BYTES, Memory
-from .portable import TYPE_CHECKING
+from .memory import STANDING_BYTES
+from .portable import TYPE_CHECKING, const
 from .status import BUSY, CLASS, OK, REPLAY, VARIES
 from .tables import Tables
 
@@ -17,27 +16,35 @@ if TYPE_CHECKING:
 
 Pick = namedtuple("Pick", ("index", "name", "score", "relevance", "redundancy"))
 
-# A feature's flags.
-_PICKED, _BY_CHANCE = 1, 2
+# A feature's relevance; the low 32 bits of its terms; their high 14 bits, under two flags; the tables scored.
+_STANDING = "<IIHH"
+_PICKED = const(0x8000)
+_BY_CHANCE = const(0x4000)
+_FLAGS = const(0xC000)
 
 
 class Ranking:
-    def __init__(self, job: Job, memory: Memory, tables: Tables, logarithm: Logarithm) -> None:
-        self._job, self._memory, self._tables, self._logarithm = job, memory, tables, logarithm
+    def __init__(self, tables: Tables, logarithm: Logarithm) -> None:
+        self._job, self._tables, self._logarithm = tables.job, tables, logarithm
+        self._standings, self._picks = tables.memory.part("standings"), tables.memory.fields("picks")
+        self.number = 0
+        """How many rankings have begun, modulo 2**16."""
+        self.forget()
+
+    def forget(self) -> None:
         self._steps: Iterator[int] | None = None
-        self.number = self.made = 0
-        """How many rankings have begun, modulo 2**16, and the picks that the last has made."""
+        self.made = 0
 
     @property
     def begun(self) -> bool:
         return self._steps is not None
 
     def begin(self) -> None:
-        if self._job.layout == "replay":
+        if not self._job.layout.one_pass:
             if self.begun:
                 return
-            self._tables.counter.first_pass = False
-        fill(self._memory.standings, len(self._memory.standings), 0)
+            self._tables.first_pass = False
+        self._tables.memory.clear("standings")
         self.number, self.made = (self.number + 1) & 0xFFFF, 0
         self._steps = self._select()
 
@@ -46,46 +53,34 @@ class Ranking:
             self.begin()
         return next(self._steps)  # type: ignore[arg-type]
 
+    def pick(self, position: int) -> int:
+        return get(self._picks, 16 * position, 16)
+
     def picks(self, first: int = 0) -> "Iterator[tuple[int, int, int, int, bool]]":
         """Index, score, relevance, redundancy and whether it is by chance, from the pick at position `first`."""
-        picked_relevance = 0
+        picked = 0
         for position in range(self.made):
-            feature = self._pick(position)
+            feature = self.pick(position)
             relevance, terms, tables, flags = self._standing(feature)
             if position >= first:
-                score = self._score(relevance, terms, position)
-                if tables <= 1:
-                    redundancy = 0
-                elif self._job.criterion == "cmim":
-                    redundancy = relevance - score
-                elif self._job.criterion == "jmi":
-                    redundancy = relevance + picked_relevance // position - terms // position
-                else:
-                    redundancy = terms // position
-                redundancy = (redundancy + 0x80000000 & 0xFFFFFFFF) - 0x80000000
-                yield feature, score, relevance, redundancy, not tables or bool(flags & _BY_CHANCE)
-            picked_relevance += relevance
+                score, redundancy = self._judge(relevance, terms, position, picked) if tables else (0, 0)
+                signed_redundancy = (redundancy + 0x80000000 & 0xFFFFFFFF) - 0x80000000
+                yield feature, score, relevance, signed_redundancy, not tables or bool(flags & _BY_CHANCE)
+            picked += relevance
 
-    def _pick(self, position: int) -> int:
-        return get(self._memory.picks, 16 * position, 16)
+    def _standing(self, feature: int) -> "tuple[int, int, int, int]":
+        relevance, low, high, tables = struct.unpack_from(_STANDING, self._standings, feature * STANDING_BYTES)
+        return relevance, (high & ~_FLAGS) << 32 | low, tables, high & _FLAGS
 
-    def _standing(self, feature: int) -> "tuple[int, ...]":
-        return struct.unpack_from(STANDING, self._memory.standings, feature * STANDING_BYTES)
+    def _store(self, feature: int, relevance: int, terms: int, tables: int, flags: int) -> None:
+        low, high = terms & 0xFFFFFFFF, terms >> 32 & ~_FLAGS | flags
+        struct.pack_into(_STANDING, self._standings, feature * STANDING_BYTES, relevance, low, high, tables)
 
-    def _store(self, feature: int, *standing: int) -> None:
-        struct.pack_into(STANDING, self._memory.standings, feature * STANDING_BYTES, *standing)
-
-    def _score(self, relevance: int, terms: int, picks: int) -> int:
-        criterion = self._job.criterion
-        if not picks or criterion == "mim":
-            return relevance
-        if criterion in ("jmi", "cmim"):
-            return terms
-        mean = terms // picks
-        if criterion == "mrmr":
-            return relevance - mean
-        point = self._logarithm.fraction_bits
-        return (relevance << point) // (mean + max(1, ((1 << point) + 5000) // 10000))
+    def _judge(self, relevance: int, terms: int, picks: int, picked: int) -> "tuple[int, int]":
+        """Score and redundancy."""
+        if not picks:
+            return relevance, 0
+        return self._job.criterion.formula(relevance, terms, picks, picked, self._logarithm.fraction_bits)
 
     def _best(self, below: "tuple[int, int, int] | None" = None) -> "tuple[int, int, int] | None":
         """The highest place, as (tier, score, -index), among the features not picked. Constants have no tables."""
@@ -93,8 +88,9 @@ class Ranking:
         for feature, levels in enumerate(self._job.levels):
             relevance, terms, tables, flags = self._standing(feature)
             if levels and not flags & _PICKED:
-                passes = tables > 0 and not (self._job.chance_last and flags & _BY_CHANCE)
-                place = (tables > 0) + passes, self._score(relevance, terms, self.made), -feature
+                varies = tables > 0
+                passes = varies and not (self._job.chance_last and flags & _BY_CHANCE)
+                place = varies + passes, self._judge(relevance, terms, self.made, 0)[0], -feature
                 if (best is None or place > best) and (below is None or place < below):
                     best = place
         return best
@@ -115,12 +111,12 @@ class Ranking:
         job = self._job
         for position in range(job.k):
             for feature, levels in enumerate(job.levels):
-                if levels and self._memory.stuck[feature] == VARIES:
-                    yield from self._update(feature, 1 if job.criterion == "mim" else position + 1)
+                if levels and self._tables.stuck[feature] == VARIES:
+                    yield from self._update(feature, position + 1 if job.paired else 1)
             feature = job.keep[position] if position < len(job.keep) else -self._best()[2]  # type: ignore[index]
             relevance, terms, tables, flags = self._standing(feature)
             self._store(feature, relevance, terms, tables, flags | _PICKED)
-            put(self._memory.picks, 16 * position, 16, feature)
+            put(self._picks, 16 * position, 16, feature)
             self.made += 1
             if self.made < job.k:
                 yield BUSY
@@ -130,22 +126,23 @@ class Ranking:
     def _update(self, feature: int, wanted: int) -> "Iterator[int]":
         """Score a feature's tables until it has `wanted`: first against the class, then against each pick."""
         relevance, terms, tables, flags = self._standing(feature)
-        criterion = self._job.criterion
+        criterion, logarithm = self._job.criterion, self._logarithm
         while tables < wanted and not flags & _PICKED:
-            partner = self._pick(tables - 1) if tables else CLASS
-            table = self._tables.view(feature, partner)
+            partner = self.pick(tables - 1) if tables else CLASS
+            table = self._tables.table(feature, partner)
             if table is None:
                 self._tables.start_pass(feature, self._partners(partner))
                 while not self._tables.pass_is_complete():
                     yield REPLAY
                 continue
-            term = table.term(self._logarithm, criterion if tables else "mim", partner < feature)
-            if not tables:
-                relevance, terms = term, term if criterion == "cmim" else 0
-                if table.by_chance(term, self._tables.counter.words[ROWS], self._logarithm.fraction_bits):
-                    flags = _BY_CHANCE
+            if tables:
+                term = table.term(logarithm, criterion.term, A if partner < feature else B)
+                terms = min(terms, term) if criterion.least else terms + term
             else:
-                terms = min(terms, term) if criterion == "cmim" else terms + term
+                relevance = table.term(logarithm, mutual_term, 0)
+                terms = relevance if criterion.least else 0
+                if table.by_chance(relevance, self._tables.rows, logarithm.fraction_bits):
+                    flags = _BY_CHANCE
             tables += 1
             self._store(feature, relevance, terms, tables, flags)
             yield BUSY

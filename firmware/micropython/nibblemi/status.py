@@ -1,10 +1,15 @@
-"""Numbers that travel on the wire. A name's position in a tuple is its number."""
+"""Statuses and markers, with the numbers that they have on the wire."""
 
-OK, BUSY, REPLAY, BAD_CONFIG, NO_ROOM, BAD_ROW, FULL, NOT_HELD, BAD_REQUEST, NO_SESSION = range(10)
-
-OVERFLOW_RULES = ("rescale", "halve", "halve-cell")
-CRITERIA = ("mim", "mrmr", "miq", "jmi", "cmim")
-LAYOUTS = ("pairs", "replay", "sample")
+OK = 0
+BUSY = 1
+REPLAY = 2
+BAD_CONFIG = 3
+NO_ROOM = 4
+BAD_ROW = 5
+FULL = 6
+NOT_HELD = 7
+BAD_REQUEST = 8
+NO_SESSION = 9
 
 CLASS = 0xFFFF
 """Stands for the class where a feature's index is expected."""

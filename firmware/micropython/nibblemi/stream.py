@@ -2,15 +2,24 @@
 
 import struct
 
+from .criteria import CRITERIA
+from .description import FIELDS, HEADER, HEADER_BYTES
 from .logarithm import TABLE_BITS, table_bytes
-from .portable import Buffer
+from .portable import TYPE_CHECKING, Buffer
 from .selector import Selector
-from .status import BAD_CONFIG, CRITERIA, LAYOUTS, NO_ROOM, OK, OVERFLOW_RULES, NoRoom
+from .status import BAD_CONFIG, NO_ROOM, OK, NoRoom
+from .traits import LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 from .unpacking import Unpacker
 
-_HEADER = "<2I6H12B"
-_HEADER_BYTES = 32
-_SAMPLE_SIZES = (0, 2, 4)
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def _name(table: "Any", number: int) -> str:
+    for name, row in table.items():
+        if getattr(row, "number", row) == number:
+            return name
+    raise ValueError
 
 
 class _Indices:
@@ -31,7 +40,7 @@ class Stream:
 
     def __init__(self, room: memoryview, description_size: int) -> None:
         self._room, self._size = room, description_size
-        self.failure = BAD_CONFIG if description_size < _HEADER_BYTES else OK
+        self.failure = BAD_CONFIG if description_size < HEADER_BYTES else OK
         if description_size > len(room):
             self.failure = NO_ROOM
         self.offset = self.rows_wanted = self._pass_rows = 0
@@ -57,7 +66,7 @@ class Stream:
         self.offset = (offset + at) & 0xFFFFFFFF
 
     def _take_rows(self, selector: Selector, data: memoryview, at: int) -> int:
-        unpacker, tables, row = self._unpacker, selector.tables, selector.memory.row
+        unpacker, tables, row = self._unpacker, selector.tables, selector.row
         while self.rows_wanted and self.failure == OK:
             at = unpacker.unpack(data, at)
             if not unpacker.take_row():
@@ -77,37 +86,32 @@ class Stream:
             self.failure = NO_ROOM
 
     def _read_description(self, description: memoryview) -> None:
-        header = struct.unpack_from(_HEADER, description)
-        rows, seed, features, k, kept, tile, partners, reservoir = header[:8]
-        classes, bits, relevance_bits, log_bits, index_bits, overflow, criterion, layout = header[8:16]
-        samples, chance_last = header[16:18]
-        sample_size = _SAMPLE_SIZES[samples]
-        edges_at = _HEADER_BYTES + (table_bytes(index_bits) if index_bits in TABLE_BITS else 0)
-        levels_at = len(description) - features
-        keep_at = levels_at - 2 * kept
-        levels = description[levels_at:]
-        edge_bytes = sample_size * sum(count - 1 for count in levels if count)
-        if not rows or index_bits > TABLE_BITS[-1] or edges_at + edge_bytes != keep_at:
+        values = struct.unpack_from(HEADER, description)
+        settings = {name: values[field] for field, name in enumerate(FIELDS.split())}
+        rows, features, table_bits = settings.pop("rows"), settings.pop("features"), settings.pop("log_table_bits")
+        samples = settings.pop("samples")
+        for name, table in (("overflow", OVERFLOW_RULES), ("criterion", CRITERIA), ("layout", LAYOUTS)):
+            settings[name] = _name(table, settings[name])
+        if not rows or table_bits > TABLE_BITS[-1] or samples not in SAMPLE_TYPES.values():
             raise ValueError
+        levels = description[len(description) - features :]
+        edges_at = HEADER_BYTES + (table_bytes(table_bits) if table_bits else 0)
+        keep_at = edges_at + 2 * samples * sum(count - 1 for count in levels if count)
+        commonest_at = keep_at + 2 * settings.pop("keep_count")
+        levels_at = commonest_at + (features + 1 if LAYOUTS[settings["layout"]].reduced else 0)
+        if levels_at + features != len(description):
+            raise ValueError
+        # The edges stay in the description, so the selector takes codes.
         selector = Selector(
             levels,
-            classes,
-            k=k,
-            bits=bits,
-            relevance_bits=relevance_bits,
-            log_bits=log_bits,
-            overflow=OVERFLOW_RULES[overflow],
-            criterion=CRITERIA[criterion],
-            layout=LAYOUTS[layout],
-            tile=tile,
-            partners=partners,
-            reservoir=reservoir,
-            keep=_Indices(description[keep_at:levels_at]),
-            seed=seed,
-            chance_last=chance_last,
-            log_table=description[_HEADER_BYTES:edges_at] if index_bits else None,
+            keep=_Indices(description[keep_at:commonest_at]),
+            commonest=description[commonest_at:levels_at],
+            log_table=description[HEADER_BYTES:edges_at] if table_bits else None,
             room=self._room[len(description) :],
+            **settings,
         )
-        self._unpacker = Unpacker(selector.memory.row, levels, classes, description[edges_at:keep_at], sample_size)
+        self._unpacker = Unpacker(
+            selector.row, levels, selector.job.classes, description[edges_at:keep_at], 2 * samples
+        )
         self.selector, self._pass_rows = selector, rows
         self.start_pass()

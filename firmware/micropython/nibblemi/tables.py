@@ -1,115 +1,159 @@
-"""The three layouts: which tables are held, and where."""
+"""What every layout keeps and offers. A layout is a subclass, in a file of its own that traits.py names."""
 
-from .bits import fill, get, put
-from .counting import BLOCK_ROWS, POSITION, ROWS, Counter
+from array import array
+
+from .bits import increment, word
+from .draws import PHASE, POSITION, ROWS, hash_in_place
 from .information import Table
 from .job import Job
-from .memory import Memory, table_bytes
-from .portable import TYPE_CHECKING, Buffer
-from .reservoir import Reservoir
-from .status import CLASS, OK
+from .memory import Memory
+from .portable import TYPE_CHECKING, Buffer, const, micropython, ptr8, ptr32, uint
+from .status import BAD_ROW, CLASS, FULL, OK
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+_VARIES = const(0xFF)
+
+
+def two_most_levels(job: Job) -> "tuple[int, int]":
+    most = second = 0
+    for levels in job.levels:
+        most, second = max(most, levels), max(second, min(most, levels))
+    return most, second
+
+
+@micropython.viper
+def levels_before(levels: ptr8, feature: int, omitted: int) -> int:
+    """Of all the earlier features, if each has `omitted` fewer."""
+    total = 0
+    for earlier in range(feature):
+        if levels[earlier]:
+            total += levels[earlier] - omitted
+    return total
+
+
+def pair_cells_before(job: Job, low: int, high: int, omitted: int = 0) -> int:
+    """Pair tables lie in the order (0, 1), (0, 2), (1, 2) and so on. With `high` past the last, this gives all."""
+    cells = earlier = 0
+    for feature in range(high):
+        levels = max(job.levels[feature] - omitted, 0)
+        cells += levels * earlier
+        earlier += levels
+    return cells + (job.levels_of(high) - omitted) * levels_before(job.levels, low, omitted)
+
+
+def pair_exponent(job: Job, low: int, high: int) -> int:
+    """Its place among the exponents, where those of the class tables come first."""
+    return job.features + high * (high - 1) // 2 + low
+
 
 class Tables:
-    """Strips lie end to end. `pairs` has one against the class, then one for each feature against those after it.
+    """Checks rows and keeps the exact totals. A layout defines `sizes`, `add`, `class_table` and `pair_table`."""
 
-    `sample` has the first of those alone. A pass of `replay` has that one for its tile, or one for each partner.
-    """
+    def __init__(self, job: Job, room: "memoryview | None") -> None:
+        sizes, cells = self.sizes(job)
+        self.job, self.levels, self.classes = job, job.levels, job.classes
+        self.memory = memory = Memory(job, sizes, cells, room)
+        self.stuck, self.class_rows = memory.part("stuck"), memory.part("class_rows")
+        self.class_cells, self.pair_cells = memory.fields("class_cells"), memory.fields("pair_cells")
+        self.exponents, self.view = memory.fields("exponents"), memory.fields("view")
+        self.words = array("I", (0, 0, 0, 0))
+        self.first_pass = True
+        self.restart(calibrating=job.calibration_rows > 0)
 
-    def __init__(self, job: Job, memory: Memory) -> None:
-        self._job, self._memory = job, memory
-        self.counter = Counter(job, memory.stuck, memory.partners, memory.block, memory.tally)
-        self._reservoir = Reservoir(job, memory.reservoir, self.counter.words) if len(memory.reservoir) else None
-        self._strips = len(job.levels) if job.layout == "pairs" and job.criterion != "mim" else 1
-        self._found = (0, 0)
+    def sizes(self, job: Job) -> "tuple[dict[str, int], int]":
+        """The bytes of the layout's own parts of `Memory`, and the cells of its largest table."""
+        raise NotImplementedError
 
-    def push(self, row: Buffer, label: int) -> int:
-        """Count a row, and give a status."""
-        counter = self.counter
-        status = counter.admit(row, label)
-        if status == OK:
-            if self._reservoir:
-                self._reservoir.offer(row, label)
-            if counter.append(row, label):
-                at = 0
-                for strip in range(self._strips):
-                    at = self._count(strip, self._memory.tables, at, 0, counter.end, BLOCK_ROWS)
-        return status
+    def add(self, row: Buffer, label: int) -> None:
+        """Count a row that has been checked and numbered. It must not allocate."""
+        raise NotImplementedError
 
-    def _count(self, strip: int, tables: memoryview, at: int, first: int, end: int, rows: int) -> int:
-        """`Counter.count_strip` for those of the features `first` to `end` that the strip has."""
-        counter = self.counter
-        if counter.partner_count:
-            partner, column = get(counter.partners, 16 * strip, 16), strip + 1
-        else:
-            partner, column = strip - 1 if strip else CLASS, strip
-            first = max(first, strip)
-        return counter.count_strip(tables, at, partner, column, max(first, counter.first), end, rows)
+    def class_table(self, feature: int) -> "Table | None":
+        raise NotImplementedError
+
+    def pair_table(self, feature: int, partner: int) -> "Table | None":
+        raise NotImplementedError
 
     def start_pass(self, feature: int, partners: "Iterable[int]") -> None:
-        """Under replay, count the tile of `feature` from row 0: against `partners`, or with none the class."""
-        counter, tile = self.counter, self._job.tile
-        counter.first = feature // tile * tile
-        counter.end = min(counter.first + tile, len(self._job.levels))
-        counter.partner_count = 0
-        for partner in partners:
-            put(counter.partners, 16 * counter.partner_count, 16, partner)
-            counter.partner_count += 1
-        self._strips, self._found = max(counter.partner_count, 1), (0, 0)
-        self.rewind()
+        """Only for a layout that does not hold every table: get ready to count the missing one from row 0."""
+        raise NotImplementedError
 
     def rewind(self) -> None:
-        self.counter.words[POSITION] = 0
-        fill(self._memory.tables, len(self._memory.tables), 0)
+        """For such a layout: start the same pass again."""
+        raise NotImplementedError
+
+    def tidy(self) -> None:
+        """Zero whatever is left over in the parts that are saved."""
+
+    def restart(self, calibrating: bool) -> None:
+        """Forget every row."""
+        self.calibrating = calibrating
+        self.memory.clear("raw")
+        self.memory.clear("stuck", "view")
+        for feature, levels in enumerate(self.levels):
+            self.stuck[feature] = 0 if levels else _VARIES
+        self.words[ROWS] = self.words[POSITION] = 0
+        self.words[PHASE] = self.job.seed
+        hash_in_place(self.words, PHASE)
+
+    @property
+    def rows(self) -> int:
+        return self.words[ROWS]
+
+    def rows_of(self, label: int) -> int:
+        return word(self.class_rows, label)
+
+    def exponent_for(self, width: int) -> int:
+        """The least shift that makes the number of rows fit `width` bits."""
+        exponent = 0
+        while self.rows >> exponent >> width:
+            exponent += 1
+        return exponent
 
     def pass_is_complete(self) -> bool:
-        return self.counter.words[POSITION] == self.counter.words[ROWS]
+        return self.words[POSITION] == self.words[ROWS]
 
-    def view(self, feature: int, partner: int) -> "Table | None":
-        """A copy with the unfinished block merged, or None if the table is not held."""
-        job, counter, view = self._job, self.counter, self._memory.view
-        levels = job.levels
-        if feature >= len(levels) or not levels[feature]:
+    @micropython.viper
+    def push(self, codes, label: int):
+        """Count a row, and give a status."""
+        row = ptr8(codes)
+        levels = ptr8(self.levels)
+        stuck = ptr8(self.stuck)
+        words = ptr32(self.words)
+        rows = int(ROWS)
+        position = int(POSITION)
+        features = int(len(self.levels))
+        last = uint(0xFFFFFFFF) if self.first_pass else uint(words[rows])
+        if uint(words[position]) == last:
+            return FULL
+        if label < 0 or label >= int(self.classes):
+            return BAD_ROW
+        for feature in range(features):
+            if levels[feature] and row[feature] >= levels[feature]:
+                return BAD_ROW
+        if self.first_pass:
+            for feature in range(features):
+                if words[rows] == 0 and levels[feature]:
+                    stuck[feature] = row[feature]
+                elif stuck[feature] != row[feature]:
+                    stuck[feature] = _VARIES
+            increment(self.class_rows, 4 * label, 4)
+            words[rows] += 1
+        words[position] += 1
+        self.add(codes, label)
+        return OK
+
+    def table(self, feature: int, partner: int = CLASS) -> "Table | None":
+        """As the ranking sees it, or None if it is not held."""
+        if self.calibrating or not self._is_used(feature):
             return None
         if partner == CLASS:
-            sides, width = (levels[feature], job.classes, 1), job.relevance_bits
-        elif partner >= len(levels) or not levels[partner] or partner == feature or job.criterion == "mim":
-            return None
-        else:
-            low, high = min(feature, partner), max(feature, partner)
-            if self._reservoir:
-                fill(view, len(view), 0)
-                return Table(view, self._reservoir.count(view, low, high), 16)
-            sides, width = (levels[low], levels[high], job.depth), job.bits
-            if job.layout == "pairs":
-                feature, partner = high, low
-        strip = self._strip_of(partner)
-        if strip is None or not counter.first <= feature < counter.end:
-            return None
-        at = self._count(strip, view, self._start_of(strip), 0, feature, 0)
-        size = table_bytes(sides[0] * sides[1] * sides[2], width)
-        view[:size] = self._memory.tables[at : at + size]
-        self._count(strip, view, 0, feature, feature + 1, counter.words[POSITION] % BLOCK_ROWS)
-        return Table(view, sides, width)
-
-    def _strip_of(self, partner: int) -> "int | None":
-        counter = self.counter
-        if partner == CLASS:
-            return None if counter.partner_count else 0
-        if self._job.layout == "pairs":
-            return partner + 1
-        for strip in range(counter.partner_count):
-            if get(counter.partners, 16 * strip, 16) == partner:
-                return strip
+            return self.class_table(feature)
+        if self.job.paired and self._is_used(partner) and partner != feature:
+            return self.pair_table(feature, partner)
         return None
 
-    def _start_of(self, strip: int) -> int:
-        """A ranking asks for strips in ascending order, so each search goes on from the last."""
-        start, at = self._found if self._found[0] <= strip else (0, 0)
-        for earlier in range(start, strip):
-            at = self._count(earlier, self._memory.tables, at, 0, self.counter.end, 0)
-        self._found = strip, at
-        return at
+    def _is_used(self, feature: int) -> bool:
+        return 0 <= feature < len(self.levels) and self.levels[feature] > 0
