@@ -36,8 +36,10 @@ def class_tables(
 ) -> None:
     """For columns of codes laid end to end, adds each row to tables[column, code * classes + label]."""
 
-def store(levels: NDArray, labels: NDArray, weights: NDArray | None, by_class: bool, /, *sparse: NDArray) -> object:
-    """See store.h. The class column must be filled first."""
+def store(
+    levels: bytes, labels: NDArray, weights: NDArray | None, by_class: bool, /, *sparse: NDArray
+) -> tuple[object, int]:
+    """See store.h; also the most levels of any column. The class column must be filled first."""
 
 def fill(store: object, first: int, codes: NDArray, /) -> None: ...
 def hold(store: object, feature: int, held: bool, /) -> None: ...
@@ -53,26 +55,29 @@ def batcher(store: object, logarithms: object, features: NDArray, /) -> object:
 def entropies(batcher: object, partner: int, first: int, out: NDArray, /) -> None:
     """Sets out[X] to H(X, partner) and H(X, partner, class), for the batcher's features from `first` on."""
 
-def own_entropies(
-    store: object, logarithms: object, first: int, last: int, plain: NDArray, with_class: NDArray, seen: NDArray, /
-) -> None:
-    """Fills H(X), H(X, class) and the number of levels that have rows, for columns first to last."""
+def own_entropies(store: object, logarithms: object, first: int, last: int, own: NDArray, /) -> None:
+    """Fills the rows of Counts.own from first to last."""
 
 def criteria() -> list[tuple[str, int, int, int]]:
     """The name, number, `paired` and `by_class` of each row in criteria.c."""
 
+def chance_limit(df: int, /) -> int:
+    """See tiers.h."""
+
+def tiers(store: object, logarithms: object, own: NDArray, /) -> bytes:
+    """The tier of each feature."""
+
 def search(
-    store: object,
-    logarithms: object,
-    criterion: int,
-    beta: float,
-    k: int,
-    own: NDArray,
-    with_class: NDArray,
-    features: NDArray,
-    /,
-) -> object: ...
-def step(
-    search: object, picks: NDArray, made: int, tables: int, /
-) -> tuple[int, float, float, float] | tuple[()] | None:
-    """The best feature, with score, relevance and redundancy; () if none is left; None if it needs another call."""
+    store: object, logarithms: object, own: NDArray, criterion: int, beta: float, k: int, features: NDArray, /
+) -> object:
+    """See search.h. The features are intp."""
+
+# A feature, with its score, relevance and redundancy.
+_Pick = tuple[int, float, float, float]
+
+def step(search: object, picks: NDArray, made: int, tables: int, /) -> _Pick | tuple[()] | None:
+    """The best feature; () if none is left; None if it needs another call."""
+
+def run(search: object, picks: NDArray, made: int, tables: int, threshold: float, /) -> list[_Pick]:
+    """Makes picks, adds them to `picks` and holds them. It stops after about so many tables, or a score below the
+    threshold."""

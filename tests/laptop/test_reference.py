@@ -13,7 +13,6 @@ from sklearn.metrics import mutual_info_score
 
 import nibblemi
 from nibblemi import _kernels
-from nibblemi.exact.reference import chance_limit
 from nibblemi.traits import CRITERIA, DEVICE_CRITERIA
 from support import public_set
 
@@ -99,7 +98,7 @@ def test_the_table_of_criteria_in_c_is_that_of_the_traits():
 
 def test_the_chance_limit_is_chi_squared_at_one_percent():
     freedoms = [*range(1, 2000), 254 * 254]
-    statistics = [2 * np.log(2) * chance_limit(df) / 256 for df in freedoms]
+    statistics = [2 * np.log(2) * _kernels.chance_limit(df) / 256 for df in freedoms]
     assert statistics == pytest.approx(chi2.isf(0.01, freedoms), rel=0.005)
 
 

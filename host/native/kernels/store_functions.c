@@ -36,7 +36,8 @@ FUNCTION(store)
         return NULL;
     store *s = store_new(chosen_set, labels.rows, levels.rows - 2, item_at(&levels, 0, 0), item_at(&labels, 0, 0),
                          weights, by_class, sparse.starts ? &sparse : NULL);
-    return wrap(s, "store", args, release_store);
+    const unsigned most_levels = s ? s->most_levels : 0;
+    return Py_BuildValue("NI", wrap(s, "store", args, release_store), most_levels);
 }
 
 FUNCTION(fill)

@@ -109,18 +109,18 @@ void panel_entropies(const logarithms *logs, const store *s, const panel *p, boo
     for (unsigned at = 0; at < p->feature_count; at++) out[at].plain = found[at];
 }
 
-entropy own_entropy(const logarithms *logs, counter *c, size_t x, entropy *with_class, uint8_t *levels_seen)
+own_entropies column_entropies(const logarithms *logs, counter *c, size_t x)
 {
     const store *s = c->store;
-    const unsigned levels = s->columns[x].planes.levels;
+    const unsigned levels = levels_of(s, x);
     count_table(c, x, CLASS_COLUMN(s), false);
-    *with_class = entropy_of(logs, c->cells, (size_t)levels * s->classes);
-    *levels_seen = 0;
+    own_entropies own = {.with_class = entropy_of(logs, c->cells, (size_t)levels * s->classes)};
     for (unsigned level = 0; level < levels; level++) {
         uint32_t rows = 0;
         for (unsigned label = 0; label < s->classes; label++) rows += c->cells[level * s->classes + label];
         c->cells[level] = rows;
-        *levels_seen += rows > 0;
+        own.levels_seen += rows > 0;
     }
-    return entropy_of(logs, c->cells, levels);
+    own.plain = entropy_of(logs, c->cells, levels);
+    return own;
 }

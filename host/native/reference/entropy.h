@@ -34,7 +34,20 @@ joint_entropies pair_entropies(const logarithms *logs, counter *c, size_t x, siz
 void panel_entropies(const logarithms *logs, const store *s, const panel *p, bool split, panel_tables *tables,
                      joint_entropies *out);
 
-/* Gives H(X), H(X, class), and how many levels of X have rows. */
-entropy own_entropy(const logarithms *logs, counter *c, size_t x, entropy *with_class, uint8_t *levels_seen);
+/* Of a column X: a row of Counts.own. */
+typedef struct {
+    entropy plain;       /* H(X) */
+    entropy with_class;  /* H(X, class) */
+    int64_t levels_seen; /* those that have rows */
+} own_entropies;
+
+own_entropies column_entropies(const logarithms *logs, counter *c, size_t x);
+
+INLINE double in_bits(const logarithms *logs, entropy information) { return (double)MAX(information, 0) * logs->unit; }
+
+INLINE double relevance_of(const logarithms *logs, const own_entropies *x, const own_entropies *of_class)
+{
+    return in_bits(logs, x->plain + of_class->plain - x->with_class);
+}
 
 #endif

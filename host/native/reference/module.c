@@ -5,6 +5,10 @@
 
 #include "cpu.h"
 #include "search.h"
+#include "sparse.h"
+#include "tiers.h"
+
+#define MOST_PICKS_A_RUN 64
 
 static int as_logarithms(PyObject *capsule, void *out) { return from_capsule(capsule, "logarithms", out); }
 static int as_search(PyObject *capsule, void *out) { return from_capsule(capsule, "search", out); }
@@ -38,16 +42,13 @@ FUNCTION(own_entropies)
     store *s;
     const logarithms *logs;
     Py_ssize_t first, last;
-    entropy *plain, *with_class;
-    uint8_t *levels_seen;
+    own_entropies *own;
     counter c;
-    if (!PyArg_ParseTuple(args, "O&O&nnO&O&O&", as_store, &s, as_logarithms, &logs, &first, &last, as_pointer, &plain,
-                          as_pointer, &with_class, as_pointer, &levels_seen))
+    if (!PyArg_ParseTuple(args, "O&O&nnO&", as_store, &s, as_logarithms, &logs, &first, &last, as_pointer, &own))
         return NULL;
     if (!counter_init(&c, s, (size_t)s->most_levels * s->classes)) return PyErr_NoMemory();
     Py_BEGIN_ALLOW_THREADS
-    for (size_t x = (size_t)first; x < (size_t)last; x++)
-        plain[x] = own_entropy(logs, &c, x, &with_class[x], &levels_seen[x]);
+    for (size_t x = (size_t)first; x < (size_t)last; x++) own[x] = column_entropies(logs, &c, x);
     Py_END_ALLOW_THREADS
     counter_free(&c);
     Py_RETURN_NONE;
@@ -85,6 +86,24 @@ FUNCTION(entropies)
     Py_RETURN_NONE;
 }
 
+FUNCTION(chance_limit)
+{
+    long long df;
+    if (!PyArg_ParseTuple(args, "L", &df)) return NULL;
+    return df > 0 ? PyLong_FromLongLong(chance_limit(df)) : PyErr_Format(PyExc_ValueError, "df must be above 0");
+}
+
+FUNCTION(tiers)
+{
+    store *s;
+    const logarithms *logs;
+    const own_entropies *own;
+    if (!PyArg_ParseTuple(args, "O&O&O&", as_store, &s, as_logarithms, &logs, as_pointer, &own)) return NULL;
+    PyObject *tiers = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)s->features);
+    if (tiers) find_tiers(s, logs, own, (uint8_t *)PyBytes_AsString(tiers));
+    return tiers;
+}
+
 static void release_search(void *s)
 {
     search_free(s);
@@ -93,44 +112,76 @@ static void release_search(void *s)
 
 FUNCTION(search)
 {
-    store *codes;
     const logarithms *logs;
-    search setup = {0};
     int number;
     matrix features;
-    if (!PyArg_ParseTuple(args, "O&O&idIO&O&O&", as_store, &codes, as_logarithms, &logs, &number, &setup.now.beta,
-                          &setup.k, as_pointer, &setup.own, as_pointer, &setup.with_class, as_matrix, &features))
-        return NULL;
-    setup.criterion = criterion_numbered(number);
-    if (!setup.criterion) return PyErr_Format(PyExc_ValueError, "no criterion has the number %d", number);
-    search *s = malloc(sizeof *s);
+    search *s = calloc(1, sizeof *s);
     if (!s) return PyErr_NoMemory();
-    *s = setup;
-    if (search_init(s, codes, logs, item_at(&features, 0, 0), features.rows))
-        return wrap(s, "search", args, release_search);
+    if (!PyArg_ParseTuple(args, "O&O&O&idIO&", as_store, &s->store, as_logarithms, &logs, as_pointer, &s->own, &number,
+                          &s->now.beta, &s->k, as_matrix, &features)) {
+        free(s);
+        return NULL;
+    }
+    s->criterion = criterion_numbered(number);
+    s->count = features.rows;
+    s->features = malloc((s->count + 1) * sizeof *s->features);
+    for (size_t at = 0; s->features && at < s->count; at++)
+        s->features[at] = (uint32_t)*(const Py_ssize_t *)item_at(&features, at, 0);
+    if (s->criterion && s->features && search_init(s, logs)) return wrap(s, "search", args, release_search);
     release_search(s);
-    return PyErr_NoMemory();
+    return criterion_numbered(number) ? PyErr_NoMemory() : PyErr_Format(PyExc_ValueError, "no criterion %d", number);
 }
+
+static PyObject *as_tuple(pick p) { return Py_BuildValue("Iddd", p.feature, p.score, p.relevance, p.redundancy); }
 
 FUNCTION(step)
 {
     search *s;
     const uint32_t *picks;
     unsigned made;
-    Py_ssize_t tables;
+    Py_ssize_t most_tables;
     bool finished;
-    if (!PyArg_ParseTuple(args, "O&O&In", as_search, &s, as_pointer, &picks, &made, &tables)) return NULL;
+    if (!PyArg_ParseTuple(args, "O&O&In", as_search, &s, as_pointer, &picks, &made, &most_tables)) return NULL;
+    size_t tables = (size_t)most_tables;
     Py_BEGIN_ALLOW_THREADS
-    finished = search_step(s, picks, made, (size_t)tables);
+    finished = search_step(s, picks, made, &tables);
     Py_END_ALLOW_THREADS
     if (!finished) Py_RETURN_NONE;
-    if (!s->best) return PyTuple_New(0);
-    return Py_BuildValue("Iddd", s->best->feature, s->best_score, s->best->tally.relevance, search_redundancy(s));
+    return s->best ? as_tuple(search_winner(s)) : PyTuple_New(0);
+}
+
+FUNCTION(run)
+{
+    search *s;
+    uint32_t *picks;
+    unsigned made;
+    Py_ssize_t most_tables, count = 0;
+    double threshold;
+    if (!PyArg_ParseTuple(args, "O&O&Ind", as_search, &s, as_pointer, &picks, &made, &most_tables, &threshold))
+        return NULL;
+    size_t tables = (size_t)most_tables;
+    pick found[MOST_PICKS_A_RUN];
+    bool held = true;
+    Py_BEGIN_ALLOW_THREADS
+    while (held && count < MOST_PICKS_A_RUN && made < s->k && search_step(s, picks, made, &tables) && s->best) {
+        const pick winner = search_winner(s);
+        found[count++] = winner;
+        picks[made++] = winner.feature;
+        held = !s->criterion->term || store_hold(s->store, winner.feature);
+        if (winner.score < threshold) break;
+    }
+    Py_END_ALLOW_THREADS
+    PyObject *list = held ? PyList_New(count) : PyErr_NoMemory();
+    for (Py_ssize_t at = 0; list && at < count; at++) {
+        PyObject *tuple = as_tuple(found[at]);
+        if (!tuple || PyList_SetItem(list, at, tuple) < 0) Py_CLEAR(list);
+    }
+    return list;
 }
 
 static PyMethodDef methods[] = {
-    METHOD(logarithms), METHOD(criteria), METHOD(own_entropies), METHOD(batcher),
-    METHOD(entropies),  METHOD(search),   METHOD(step),          END_OF_METHODS,
+    METHOD(logarithms), METHOD(criteria), METHOD(own_entropies), METHOD(batcher), METHOD(entropies),
+    METHOD(chance_limit), METHOD(tiers), METHOD(search), METHOD(step), METHOD(run), END_OF_METHODS,
 };
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "nibblemi._kernels", NULL, 0, methods, NULL, NULL, NULL, NULL};

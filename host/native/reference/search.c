@@ -5,25 +5,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double bits(const search *s, entropy information)
-{
-    return (double)MAX(information, 0) * s->batcher.logs->unit;
-}
+#include "tiers.h"
 
-static entropy class_entropy(const search *s) { return s->own[CLASS_COLUMN(s->batcher.counter.store)]; }
+static double bits(const search *s, entropy information) { return in_bits(s->batcher.logs, information); }
+static const own_entropies *of_class(const search *s) { return &s->own[CLASS_COLUMN(s->store)]; }
 
-bool search_init(search *s, const store *codes, const logarithms *logs, const uint32_t *features, size_t count)
+bool search_init(search *s, const logarithms *logs)
 {
-    s->count = count;
-    s->candidates = calloc(count + 1, sizeof(candidate));
-    if (!s->candidates || !batcher_init(&s->batcher, codes, logs, s->criterion->by_class, features, count)) return false;
+    s->candidates = calloc(s->count + 1, sizeof(candidate));
+    if (!s->candidates || !sort_by_relevance(s->own, s->features, s->count)) return false;
+    if (!batcher_init(&s->batcher, s->store, logs, s->criterion->by_class, s->features, s->count)) return false;
     candidate *x = s->candidates;
     for (uint32_t nth = 0; nth < s->batcher.count; nth++) {
         const panel *members = &s->batcher.batches[nth].panel;
         for (unsigned at = 0; at < members->feature_count; at++, x++) {
             x->batch = nth;
             x->feature = members->features[at];
-            x->tally.relevance = bits(s, s->own[x->feature] + class_entropy(s) - s->with_class[x->feature]);
+            x->tally.relevance = relevance_of(logs, &s->own[x->feature], of_class(s));
             x->tally.folded = s->criterion->takes_minimum ? INFINITY : 0;
         }
     }
@@ -34,12 +32,13 @@ void search_free(search *s)
 {
     batcher_free(&s->batcher);
     free(s->candidates);
+    free(s->features);
 }
 
 static void fold(search *s, candidate *x, uint32_t w, joint_entropies joint)
 {
-    const entropy h_x = s->own[x->feature], h_w = s->own[w], h_y = class_entropy(s);
-    const entropy h_xy = s->with_class[x->feature], h_wy = s->with_class[w];
+    const entropy h_x = s->own[x->feature].plain, h_w = s->own[w].plain, h_y = of_class(s)->plain;
+    const entropy h_xy = s->own[x->feature].with_class, h_wy = s->own[w].with_class;
     const entropy h_xw = joint.plain, h_xwy = joint.with_class;
     pair_information pair = {.shared = bits(s, h_x + h_w - h_xw)};
     if (s->criterion->by_class) {
@@ -140,9 +139,10 @@ static double score(const search *s, const candidate *x)
     return s->now.picks ? s->criterion->score(&x->tally, &s->now) : x->tally.relevance;
 }
 
-double search_redundancy(const search *s)
+pick search_winner(const search *s)
 {
-    return s->now.picks ? s->criterion->redundancy(&s->best->tally, &s->now) : 0;
+    const double redundancy = s->now.picks ? s->criterion->redundancy(&s->best->tally, &s->now) : 0;
+    return (pick){s->best->feature, s->best_score, s->best->tally.relevance, redundancy};
 }
 
 static bool beats_best(const search *s, const candidate *x)
@@ -153,12 +153,11 @@ static bool beats_best(const search *s, const candidate *x)
     return value > s->best_score + TIE || (tied && x->feature < s->best->feature);
 }
 
-bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t tables)
+bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t *tables)
 {
     const bool lazy = s->criterion->only_falls && s->now.beta >= 0;
     const bool below_relevance = !made || (lazy && s->criterion->below_relevance);
     const uint32_t needed = s->criterion->term ? made : 0;
-    size_t counted = 0;
     s->now.picks = made;
     if (!s->next) {
         if (s->best && made && s->best->feature == picks[made - 1]) s->best->taken = true;
@@ -170,8 +169,9 @@ bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t tables)
         if (x->taken) continue;
         if (below_relevance && s->best && x->tally.relevance < s->best_score - TIE) break;
         while (x->seen < needed && (!lazy || beats_best(s, x))) {
-            if (counted >= tables) return false;
-            counted += advance(s, x, picks, made);
+            if (!*tables) return false;
+            const size_t counted = advance(s, x, picks, made);
+            *tables -= MIN(counted, *tables);
         }
         if (x->seen == needed && beats_best(s, x)) {
             s->best = x;

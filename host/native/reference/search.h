@@ -18,11 +18,13 @@ typedef struct {
 typedef struct {
     const criterion *criterion;
     round_facts now;
-    uint32_t k;                      /* how many picks there will be */
-    const entropy *own, *with_class; /* H(X) and H(X, class) for every column */
+    uint32_t k;               /* how many picks there will be */
+    const own_entropies *own; /* of every column */
+    store *store;
+    uint32_t *features; /* from malloc; the search frees them */
+    size_t count;
     batcher batcher;
     candidate *candidates; /* the most relevant first */
-    size_t count;
     size_t next;     /* where an unfinished step goes on */
     candidate *best; /* so far in this step */
     double best_score;
@@ -30,16 +32,21 @@ typedef struct {
     size_t guess_count;
 } search;
 
-/* The caller sets the fields before `batcher`, and the rest to 0. `features` must outlive the search. False if memory
- * runs out; search_free is needed either way. */
-bool search_init(search *s, const store *codes, const logarithms *logs, const uint32_t *features, size_t count);
+/* The caller sets the fields before `batcher`, and the rest to 0. False if memory runs out; search_free is needed
+ * either way. */
+bool search_init(search *s, const logarithms *logs);
 void search_free(search *s);
 
-/* Counts at most about `tables` tables. True if the step is finished: `best` is then the winner, or NULL if no
- * candidate is left. The last of the picks must be new since the last finished step. */
-bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t tables);
+/* Counts about `*tables` tables at most, and takes them off. True if the step is finished: `best` is then the winner,
+ * or NULL if no candidate is left. The last of the picks must be new since the last finished step. */
+bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t *tables);
 
-/* Of the winner of a finished step. */
-double search_redundancy(const search *s);
+typedef struct {
+    uint32_t feature;
+    double score, relevance, redundancy;
+} pick;
+
+/* Of a finished step that had one. */
+pick search_winner(const search *s);
 
 #endif

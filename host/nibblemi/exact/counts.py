@@ -1,7 +1,7 @@
 """Codes in the counting kernels' store, and the entropies of their exact tables."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,6 @@ from ..quantiser.columns import by_columns
 from ..quantiser.sparse import SparseCodes
 from ..support import progress
 from ..support.workers import ALONE, PART, Workers
-
-Entropies = NDArray[np.int64]
-
-
-class Own(NamedTuple):
-    """H(X), H(X, class), and how many levels of X have rows, where X is each feature and then the class."""
-
-    plain: Entropies
-    with_class: Entropies
-    levels_seen: NDArray[np.uint8]
 
 
 class Counts:
@@ -44,25 +34,20 @@ class Counts:
         self.rows, self.features = codes.shape
         self.class_column, self.spare_column = self.features, self.features + 1
         self.by_class, self.workers = by_class, workers
-        self.table_cost = self.rows + int(levels.max()) ** 2 * (classes if by_class else 1)
-        """About the most work that one table takes, in rows."""
-        every_level = np.concatenate([levels, [classes, spare_levels]]).astype(np.uint8)
+        every_level = np.asarray(levels, np.uint8).tobytes() + bytes((classes, spare_levels))
         labels = np.ascontiguousarray(labels, np.uint8)
-        if isinstance(codes, SparseCodes):
-            listed = codes.listed
-            self.table_cost += listed.nnz // self.features - self.rows
-            arrays = listed.indptr.astype(np.int64), listed.indices.astype(np.uint32), listed.data, codes.usual
-            self.store = _kernels.store(every_level, labels, weights, by_class, *arrays)
-            _kernels.fill(self.store, self.class_column, labels)
-        else:
-            self.store = _kernels.store(every_level, labels, weights, by_class)
-            _kernels.fill(self.store, self.class_column, labels)
-            read_by_rows = by_rows(codes)
-            columns = codes if read_by_rows else by_columns(codes, workers)
-            workers.map(
-                lambda part: _kernels.fill(self.store, part.start, columns[:, part]),
-                workers.parts(self.features, self.rows, 8 * PART, BYTES_AT_ONCE if read_by_rows else 1),
-            )
+        listed = _listed(codes) if isinstance(codes, SparseCodes) else ()
+        self.store, most_levels = _kernels.store(every_level, labels, weights, by_class, *listed)
+        self.table_cost = codes.size // self.features + most_levels**2 * (classes if by_class else 1)
+        """About the most work that one table takes, in rows."""
+        _kernels.fill(self.store, self.class_column, labels)
+        if not listed:
+            self._fill(codes)
+
+    def _fill(self, codes: NDArray[np.uint8]) -> None:
+        columns, unit = (codes, BYTES_AT_ONCE) if by_rows(codes) else (by_columns(codes, self.workers), 1)
+        parts = self.workers.parts(self.features, self.rows, 8 * PART, unit)
+        self.workers.map(lambda part: _kernels.fill(self.store, part.start, columns[:, part]), parts)
 
     def set_spare(self, codes: NDArray[np.uint8]) -> None:
         _kernels.fill(self.store, self.spare_column, np.ascontiguousarray(codes, np.uint8))
@@ -79,23 +64,24 @@ class Counts:
         return np.maximum(information, 0) * self.logarithms[1]
 
     @cached_property
-    def own(self) -> Own:
+    def own(self) -> NDArray[np.int64]:
+        """A row for each feature X and then the class: H(X), H(X, class), and how many levels of X have rows."""
         columns = self.features + 1
-        own = Own(np.empty(columns, np.int64), np.empty(columns, np.int64), np.empty(columns, np.uint8))
+        own = np.empty((columns, 3), np.int64)
         logarithms = self.logarithms[0]
         self.workers.map(
-            lambda part: _kernels.own_entropies(self.store, logarithms, part.start, part.stop, *own),
+            lambda part: _kernels.own_entropies(self.store, logarithms, part.start, part.stop, own),
             self.workers.parts(columns, self.table_cost, 16 * PART),
         )
         return own
 
     def relevance(self) -> NDArray[np.float64]:
-        plain, with_class, _ = self.own
+        plain, with_class, _ = self.own.T
         return self.bits(plain + plain[-1] - with_class)[:-1]
 
     def information(self, partner: int, first: int = 0) -> NDArray[np.float64]:
         """I(X; partner) for each feature from `first` on; given the class, if the store is `by_class`."""
-        plain, with_class, _ = self.own
+        plain, with_class, _ = self.own.T
         joint = np.zeros((self.features + 1, 2), np.int64)
         with self.workers.round() as crew:
             crew.map(lambda batcher: _kernels.entropies(batcher, partner, first, joint), self._batchers)
@@ -121,3 +107,8 @@ class Counts:
         columns = np.arange(self.features + 1, dtype=np.uint32)
         count = len(self.workers.parts(len(columns), self.table_cost, 16 * PART))
         return [_kernels.batcher(self.store, self.logarithms[0], columns[at::count].copy()) for at in range(count)]
+
+
+def _listed(codes: SparseCodes) -> tuple[NDArray, ...]:
+    listed = codes.listed
+    return listed.indptr.astype(np.int64), listed.indices.astype(np.uint32), listed.data, codes.usual

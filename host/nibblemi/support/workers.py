@@ -84,6 +84,8 @@ class Workers:
     def parts(self, length: int, values_each: int, part: int = PART, unit: int = 1) -> list[slice]:
         """Splits `length` rows or columns evenly at multiples of `unit`, into a multiple of the thread count where it
         can."""
+        if self.count == 1 and 0 < length * values_each <= part:
+            return [slice(0, length)]
         count = ceil(length / max(1, part // max(1, values_each)))
         count = max(1, ceil(count / self.count)) * self.count
         step = max(1, ceil(length / count / unit)) * unit
