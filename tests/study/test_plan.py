@@ -37,11 +37,19 @@ def test_one_pass_leaves_out_replay_and_a_limit_holds(graded):
     assert max(one.passes for one in nibblemi.plan(features=100, ram="40K", passes=5).candidates) <= 5
 
 
+def test_compact_is_planned_where_pairs_would_be_narrow_and_only_for_its_criteria(graded):
+    ram = nibblemi.rank(*graded, k=6, bits=12, layout="compact").ram_bytes
+    result = nibblemi.plan(*graded, ram=ram, passes=1, seeds=1)
+    assert result.best.setting.job.layout == "compact" and "job_commonest[]" in result.c_config
+    candidates = nibblemi.plan(features=12, ram="64K", criterion="cmim").candidates
+    assert {one.setting.job.layout for one in candidates} == {"pairs", "sample", "replay"}
+
+
 def test_a_shape_alone_gives_the_sizes_of_data_of_that_shape(graded):
     from_shape = nibblemi.plan(features=12, classes=3, rows=1200, ram="2K")
     from_data = nibblemi.plan(*graded, ram="2K", seeds=1)
     assert {one.setting.job for one in from_shape.candidates} == {one.setting.job for one in from_data.candidates}
-    assert from_shape.best.setting.job.bits == 16 and from_shape.best.measured is None
+    assert from_shape.best.setting.exact_counts and from_shape.best.measured is None
 
 
 def test_transfer_time_is_the_packed_rows_at_the_baud_rate():

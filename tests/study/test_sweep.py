@@ -31,9 +31,9 @@ def by_hand(X, y, model, folds, **options):
 
 
 def test_each_setting_is_what_rank_gives(graded):
-    rules = ["rescale", "rescale+16", "sample", "halve", "halve-cell", "paper"]
+    rules = ["rescale", "rescale+16", "compact", "sample", "halve", "halve-cell", "paper"]
     study = nibblemi.sweep(*graded, bits=[4, 7], rule=rules, criterion=["mrmr", "jmi"], ram="2K", seeds=3, k=4, seed=5)
-    assert len(study.results) == 2 * (5 * 2 + 1)
+    assert len(study.results) == 2 * (5 * 2 + 1) + 2  # compact does not run jmi
     for result in study.results:
         options = result.setting.options
         exact = nibblemi.rank(*graded, k=4, criterion=result.setting.job.criterion).indices
@@ -220,6 +220,7 @@ def test_same_result_with_threads_and_on_a_dask_cluster():
         ({"ram": "4K", "rule": "halve"}, "sample rule"),
         ({"sensors": {"gyro": "g*"}}, "sensor gyro: no feature column"),
         ({"bits": 8, "rule": "sample"}, "bits has no effect"),
+        ({"rule": ["compact", "rescale"], "criterion": "cmim"}, "compact does not work with cmim"),
         ({"preset": "paper"}, "rule 'paper'"),
         ({"max_rows": -1}, "max_rows must be"),
     ],

@@ -34,3 +34,14 @@ def study_flags(*more: str) -> Flags:
         ),
         all_cores_flag,
     )
+
+
+def parse_sensors(specs: tuple[str, ...]) -> dict[str, list[str]]:
+    """From the values of --sensor NAME=GLOB."""
+    sensors: dict[str, list[str]] = {}
+    for spec in specs:
+        name, _, columns = spec.partition("=")
+        if not name or not columns:
+            raise click.BadParameter(f"{spec!r} is not NAME=GLOB, such as gyro='g*'.", param_hint="--sensor")
+        sensors.setdefault(name, []).append(columns)
+    return sensors

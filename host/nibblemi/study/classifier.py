@@ -12,7 +12,7 @@ from ..evaluation.folds import Split
 from ..evaluation.neighbours import classify, regress
 from ..evaluation.sampling import RowSampler
 from ..evaluation.scaling import Matrix, Scaler
-from ..quantiser.quantiser import MAX_CATEGORIES
+from ..quantiser.values import MAX_CATEGORIES
 from .defaults import ESTIMATORS, NEIGHBOURS, NEIGHBOURS_TO_AVERAGE
 from .problem import Problem
 

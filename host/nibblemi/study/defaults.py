@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..options import CodingOptions
+from ..traits import CRITERIA, LAYOUTS
 
 
 class StudyOptions(CodingOptions, total=False):
@@ -27,6 +28,9 @@ class Rule(NamedTuple):
     narrow_logs: bool = False
     """Its logarithms are as wide as its counters."""
 
+    def supports(self, criterion: str) -> bool:
+        return not (LAYOUTS[self.layout].reduced and CRITERIA[criterion].by_class)
+
     def keywords(self, bits: int) -> dict[str, Any]:
         """For `rank`."""
         return {"bits": bits, "layout": self.layout, **self.options} | ({"log_bits": bits} if self.narrow_logs else {})
@@ -42,6 +46,7 @@ RULES = {
         {"relevance_bits": 16},
         " and 16-bit class tables",
     ),
+    "compact": Rule("compact", "As rescale+16, but a table leaves out what its row and column sums give."),
     "sample": Rule(
         "sample", "16-bit class tables of all rows, and a random sample of rows for redundancy.", by_ram=True
     ),
@@ -65,9 +70,9 @@ RULES = {
         narrow_logs=True,
     ),
 }
-DEFAULT_RULES = ("rescale", "rescale+16", "sample", "halve")
+DEFAULT_RULES = ("rescale", "rescale+16", "compact", "sample", "halve")
 # What a plan tries in one pass. Of each group it takes the first rule that fits.
-PLANNED_RULES = (("rescale+16", "rescale"), ("sample",))
+PLANNED_RULES = (("rescale+16", "rescale"), ("compact",), ("sample",))
 DEFAULT_CRITERIA = ("mrmr", "cmim")
 DEFAULT_BITS = (4, 6, 8, 12, 16)
 RESERVOIRS = (64, 128, 256, 512, 1024, 2048, 8192)

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..exporting import c_config
+from ..fewbit.job import Job
 from ..result import Ranking
 from ..support.sheets import Sheet
 from ..support.templates import render_source
@@ -40,6 +41,8 @@ class Plan:
     baud: int
     candidates: list[Candidate]
     """Best first."""
+    job: Job
+    """That of the best, with what its layout takes from the data."""
     baselines: Baselines | None = None
     """This and the rest are empty without data."""
     score_name: str = ACCURACY
@@ -56,7 +59,7 @@ class Plan:
     @property
     def cautions(self) -> list[str]:
         lines = [*wording.group_cautions(self.groups), *wording.chance_cautions(self.ranking)]
-        criterion = self.best.setting.job.criterion
+        criterion = self.job.criterion
         failure = self.baselines and wording.baseline_failure(criterion, self.baselines, self.score_name)
         return [*lines, f"The picks do not beat the baselines. {failure}"] if failure else lines
 
@@ -72,7 +75,7 @@ class Plan:
     @property
     def c_config(self) -> str:
         """The best, as C for nmi_init."""
-        job = self.best.setting.job
+        job = self.job
         return render_source(__file__, "job.h.jinja", levels=list(job.shape.levels), config=c_config(job, "job"))
 
     @property
@@ -107,7 +110,7 @@ class Plan:
         return f"<Plan of {counted(len(self.candidates), 'configuration')}. Use {self._costs(self.best)}.>"
 
     def __str__(self) -> str:
-        job = self.best.setting.job
+        job = self.job
         size = sizes(job.shape.rows, len(job.shape.levels), job.shape.classes)
         title = f"{size}, {job.criterion}, k = {job.shape.k}. Transfer is at {self.baud:,} baud."
         words = [*wording.group_findings(self.groups), *self.cautions, self.recommendation]
@@ -124,7 +127,7 @@ class Plan:
                 rows[-1] += [f"{measured.accuracy:.3f}", f"{measured.spread:.3f}"]
         if (base := self.baselines) is None:
             return Sheet(["setting", "RAM", "most passes", "transfer"], rows, ("setting",))
-        criterion = self.best.setting.job.criterion
+        criterion = self.job.criterion
         exact = [f"{base.exact[criterion]:.3f}", f"{base.spread[criterion]:.3f}"]
         rows.append(["64 bits", "", "", "", "1.00", "1.00", *exact])
         rows.append(["64 bits, resampled", "", "", "", f"{base.floor[criterion]:.2f}", "", "", ""])
@@ -133,7 +136,7 @@ class Plan:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `nibblemi plan --json` prints."""
-        shape = self.best.setting.job.shape
+        shape = self.job.shape
         return {
             "rows": shape.rows,
             "features": len(shape.levels),

@@ -113,7 +113,8 @@ def plan(
         )
         shape = _shape(features, classes, rows, reference)
         candidates = costed({one: one.job.most_passes for one in fitting(shape, reference)})
-        return made(candidates=sorted(candidates, key=_shortcomings))
+        candidates.sort(key=_shortcomings)
+        return made(candidates=candidates, job=candidates[0].setting.job)
 
     if (features, classes, rows) != (None, None, None):
         raise OptionError("features, classes and rows stand in for data: give either them or the data.")
@@ -127,8 +128,10 @@ def plan(
     candidates = costed({one: one.job.most_passes for one in settings} | dict(zip(replays, counts, strict=True)))
     results, baselines = measure(problem, [one.setting for one in candidates], method)
     candidates = [replace(one, measured=result) for one, result in zip(candidates, results, strict=True)]
+    candidates.sort(key=_shortcomings)
     return made(
-        candidates=sorted(candidates, key=_shortcomings),
+        candidates=candidates,
+        job=candidates[0].setting.job.with_commonest(problem.whole),
         baselines=baselines,
         score_name=method.score_name,
         ranking=reference_of(problem.whole, reference.criterion),
@@ -165,7 +168,11 @@ def _fitting(shape: Shape, reference: Options, ram: int | None, device_ram: int 
 
     settings = []
     for rules in PLANNED_RULES:
-        by_rule = (list(those_that_fit(rule, [16] if RULES[rule].by_ram else COUNTER_WIDTHS)) for rule in rules)
+        by_rule = (
+            list(those_that_fit(rule, [16] if RULES[rule].by_ram else COUNTER_WIDTHS))
+            for rule in rules
+            if RULES[rule].supports(reference.criterion)
+        )
         fits = next(filter(None, by_rule), [])
         settings += [one for one in fits if one is fits[-1] or one.job.bits in DEFAULT_BITS]
     settings += those_that_fit("rescale+16", [16, 8], layout=REPLAY)
@@ -200,7 +207,7 @@ def _expected_bits(setting: Setting) -> float:
 def _too_many_passes(shape: Shape, reference: Options, most: int, fewest: int) -> str:
     needs = []
     for rule in chain(*PLANNED_RULES):
-        with suppress(DoesNotFit):
+        with suppress(DoesNotFit, OptionError):
             job = Setting.fitted(shape, reference, rule, bits=16 if RULES[rule].by_ram else COUNTER_WIDTHS[0]).job
             needs.append(replace(job, reservoir=min(job.reservoir, _core.BLOCK_ROWS)).device_bytes)
     return (

@@ -96,7 +96,7 @@ def reference_options(k: Any, criterion: str, given: Mapping[str, Any]) -> Optio
     if unknown := sorted(given.keys() - known):
         raise OptionError(f"A study has no option {unknown[0]!r}. Of rank's, it takes {', '.join(known)}.")
     options = Options.of(bits=16, k=k, criterion=criterion, **given)
-    if options.k == "auto":
+    if isinstance(options.k, str):
         raise OptionError("A study needs k as a number. A sweep shows the accuracy for other numbers too.")
     if options.paper:
         raise OptionError("A study sets the counters itself: use the preset 'textbook', and sweep's rule 'paper'.")

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from numpy.typing import ArrayLike
 
 from ..errors import DataError, OptionError, notice
-from ..fewbit.job import Shape
+from ..fewbit.job import Job, Shape
 from ..fewbit.layout import DoesNotFit
 from ..options import DEFAULT_FOLDS, Columns, Options, parse_size, shows_options
 from ..ranking import shape_of
@@ -71,7 +71,7 @@ def sweep(
     '16-bit rescale'
     """
     criteria = [reference_options(k, name, options).criterion for name in _several("criterion", criterion)]
-    rules, widths, budgets = _checked_ranges(rule, bits, ram)
+    rules, widths, budgets = _checked_ranges(rule, bits, ram, criteria)
     problem = prepare_problem(X, y, reference_options(k, criteria[0], options), groups, cv, shuffle, max_rows)
     method = method_of(problem, estimator, balanced, seeds, max_rows, n_jobs)
     parts = find_parts(sensors or {}, problem.whole.names)
@@ -110,10 +110,13 @@ def sweep(
     )
 
 
-def _checked_ranges(rule: Any, bits: Any, ram: Any) -> tuple[list[str], list[int], list[int]]:
+def _checked_ranges(rule: Any, bits: Any, ram: Any, criteria: list[str]) -> tuple[list[str], list[int], list[int]]:
     rules = _several("rule", rule)
     if unknown := [name for name in rules if name not in RULES]:
         raise OptionError(f"There is no rule {unknown[0]!r}. The rules are {', '.join(RULES)}.")
+    for name in () if rule is DEFAULT_RULES else rules:
+        if not any(map(RULES[name].supports, criteria)):
+            raise OptionError(f"The rule {name} does not work with {criteria[0]}: add mrmr, or leave the rule out.")
     widths = sorted(Options(bits=width).bits for width in _several("bits", bits))
     if 64 in widths:
         raise OptionError("bits must be from 4 to 16: every sweep is compared with 64 bits.")
@@ -139,13 +142,16 @@ def _settings(
     shape: Shape, reference: Options, rules: Sequence[str], widths: list[int], budgets: list[int]
 ) -> list[Setting]:
     """Of one criterion. Two rules may give the same job, as rescale and rescale+16 do at 16 bits: the first stays."""
-    by_job: dict[object, Setting] = {}
+    by_job: dict[Job, Setting] = {}
     for rule in rules:
-        sized = (
-            _by_ram(shape, reference, rule, budgets) if RULES[rule].by_ram else _by_bits(shape, reference, rule, widths)
-        )
+        if RULES[rule].by_ram:
+            sized = _by_ram(shape, reference, rule, budgets)
+        else:
+            sized = _by_bits(shape, reference, rule, widths) if RULES[rule].supports(reference.criterion) else []
         for setting in sized:
             by_job.setdefault(setting.job, setting)
+    if not by_job:
+        raise OptionError(f"The rule {rules[0]} cannot run {reference.criterion} on this data: add another rule.")
     return list(by_job.values())
 
 
@@ -153,10 +159,11 @@ def _by_bits(shape: Shape, reference: Options, rule: str, widths: list[int]) -> 
     try:
         return [Setting.fitted(shape, reference, rule, bits=bits) for bits in widths]
     except DoesNotFit:
-        # Too many features for the library to hold all pairs. Replay may give the same answers.
-        if not LAYOUTS[RULES[rule].layout].every_table:
-            return []
-        return [Setting.fitted(shape, reference, rule, bits=bits, layout=REPLAY) for bits in widths]
+        if LAYOUTS[RULES[rule].layout].every_table:
+            # It gives the same answers, without holding all pairs.
+            return [Setting.fitted(shape, reference, rule, bits=bits, layout=REPLAY) for bits in widths]
+        notice(f"The rule {rule} was left out: the library cannot hold a table for each pair of so many features.")
+        return []
 
 
 def _by_ram(shape: Shape, reference: Options, rule: str, budgets: list[int]) -> list[Setting]:

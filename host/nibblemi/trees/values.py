@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from .._learners import UNKNOWN
+from ..support.workers import ALONE
 from .bins import Codes
 
 CODES = 256
+BLOCK = 2**15
 
 
 def _entropy(counts: NDArray) -> NDArray[np.float64]:
@@ -19,15 +21,26 @@ def _entropy(counts: NDArray) -> NDArray[np.float64]:
     return entr(shares).sum(axis=-1) / np.log(max(counts.shape[-1], 2))
 
 
+def _blocks(codes: Codes, cells_each: int) -> list[slice]:
+    """Runs of features, each with so many `cells_each` besides its rows, that stay in the cache."""
+    return ALONE.parts(codes.shape[1], len(codes) + cells_each, BLOCK)
+
+
+def _cells(codes: Codes, block: slice, width: int) -> NDArray[np.intp]:
+    """Features by rows: each code's place in a table of features by `width`. Unknown codes take the last column."""
+    own = np.minimum(codes[:, block].T, width - 1, order="C")
+    return own + width * np.arange(len(own))[:, None]
+
+
 def weakness(codes: Codes, levels: Codes, labels: Codes, metric: str) -> NDArray[np.float64]:
     """Features by levels: the entropy of the class given each value, or 1 less its normalised gain. NaN if unseen."""
     present, numbered = np.unique(labels, return_inverse=True)
-    classes, width = len(present), int(levels.max())
-    entropy = np.empty((len(levels), width))
-    for feature, column in enumerate(codes.T):
-        counts = np.bincount(column.astype(np.intp) * classes + numbered, minlength=width * classes)
-        counts = counts[: width * classes].reshape(width, classes)
-        entropy[feature] = np.where(counts.any(axis=1), _entropy(counts), np.nan)
+    classes, width = len(present), int(levels.max()) + 1
+    entropy = np.empty((len(levels), width - 1))
+    for block in _blocks(codes, width * classes):
+        cells = _cells(codes, block, width) * classes + numbered
+        counts = np.bincount(cells.ravel(), minlength=len(cells) * width * classes).reshape(-1, width, classes)[:, :-1]
+        entropy[block] = np.where(counts.any(axis=2), _entropy(counts), np.nan)
     if metric == "entropy":
         return entropy
     gain = np.maximum(_entropy(np.bincount(numbered)) - entropy, 0)
@@ -55,13 +68,16 @@ class Selection:
         weak = weakness(codes, levels, labels, metric)
         # A cell goes when a uniform number is below weakness / eps, that is, when eps is below weakness / number.
         survived = np.empty(codes.shape, np.uint8)
-        thresholds = np.minimum(grid, np.finfo(np.float32).max).astype(np.float32)[:, None]
-        for feature, column in enumerate(codes.T):
-            by_code = np.full(CODES, np.nan)
-            by_code[: weak.shape[1]] = weak[feature]
-            uniform = 1 - (rng.random(len(column)) if each_cell else rng.random(CODES)[column])
-            stays = (by_code[column] / uniform).astype(np.float32) <= thresholds
-            survived[:, feature] = stays.sum(axis=0, dtype=np.uint8)
+        thresholds = np.minimum(grid, np.finfo(np.float32).max).astype(np.float32)[:, None, None]
+        with_unknown = np.pad(weak, [(0, 0), (0, 1)], constant_values=np.nan)
+        width = with_unknown.shape[1]
+        for block in _blocks(codes, CODES):
+            cells = _cells(codes, block, width)
+            if each_cell:
+                critical_eps = with_unknown[block].take(cells) / (1 - rng.random(cells.shape))
+            else:
+                critical_eps = (with_unknown[block] / (1 - rng.random((len(cells), CODES))[:, :width])).take(cells)
+            survived[:, block] = (critical_eps.astype(np.float32) <= thresholds).sum(axis=0, dtype=np.uint8).T
         tolerance = 1 - rng.random(len(codes)) if each_cell else np.ones(len(codes))
         return cls(codes, weak, grid, survived, tolerance)
 

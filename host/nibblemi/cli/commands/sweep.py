@@ -12,7 +12,7 @@ from ..files import OutputFile
 from ..flags import given
 from ..output import json_flag, print_json, print_line, say
 from ..shell import command_for, given_words, shell_line
-from ..study import study_flags
+from ..study import parse_sensors, study_flags
 
 if TYPE_CHECKING:
     from ...data import Dataset
@@ -26,16 +26,6 @@ def _list_flag(*names: str, help: str) -> Any:
         return [int(word) if word.isdecimal() else word for word in words]
 
     return click.option(*names, multiple=True, metavar="LIST", callback=split, help=help)
-
-
-def _sensors(specs: tuple[str, ...]) -> dict[str, list[str]]:
-    sensors: dict[str, list[str]] = {}
-    for spec in specs:
-        name, _, columns = spec.partition("=")
-        if not name or not columns:
-            raise click.BadParameter(f"{spec!r} is not NAME=GLOB, such as gyro='g*'.", param_hint="--sensor")
-        sensors.setdefault(name, []).append(columns)
-    return sensors
 
 
 @click.command("sweep")
@@ -67,7 +57,7 @@ def command(
     """Measure how many bits and bytes DATA needs."""
     from ...study.sweeping import sweep
 
-    study = sweep(data.X, data.y, groups=data.groups, sensors=_sensors(sensor), **given(options))
+    study = sweep(data.X, data.y, groups=data.groups, sensors=parse_sensors(sensor), **given(options))
     to_run = command_for(study.options, "rank") if study.beats_baselines else ""
     if as_json:
         print_json(study.to_dict() | {"target": data.target, "command": to_run or None})
