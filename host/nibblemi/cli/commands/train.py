@@ -13,7 +13,7 @@ from ..files import OutputFile, plot_flag, save_plot
 from ..flags import all_cores_flag, default_flag, fold_flags, given, option_flags
 from ..output import json_flag, print_json, print_line, print_table, say
 from ..shell import given_words, shell_line
-from .sweep import _sensors
+from ..study import parse_sensors
 
 if TYPE_CHECKING:
     from ...data import Dataset
@@ -74,7 +74,7 @@ def command(
         emulated = emulated_board(verify)
         options["board"] = options["board"] or emulated.name
 
-    result = train(data, sensors=_sensors(sensor), **given(options))
+    result = train(data, sensors=parse_sensors(sensor), **given(options))
     if not as_json:
         _print(result.sections())
     if output:
