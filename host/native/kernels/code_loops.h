@@ -2,15 +2,28 @@
 
 #define CODED_AT_ONCE 64
 
-TARGET static void widen_ranges(const uint8_t *__restrict values, size_t rows, ptrdiff_t step, size_t width,
-                                uint8_t *__restrict least, uint8_t *__restrict most)
+/* With a constant number of `rows`, each range is read and written once for them all. */
+TARGET INLINE void widen_by_rows(const uint8_t *__restrict values, const ptrdiff_t rows, ptrdiff_t step, size_t width,
+                                 uint8_t *__restrict least, uint8_t *__restrict most)
 {
-    for (size_t row = 0; row < rows; row++, values += step)
-        for (size_t at = 0; at < width; at++) {
-            const uint8_t low = least[at], high = most[at], value = values[at];
-            least[at] = MIN(value, low);
-            most[at] = MAX(value, high);
+    for (size_t at = 0; at < width; at++) {
+        uint8_t low = least[at], high = most[at];
+        for (ptrdiff_t row = 0; row < rows; row++) {
+            const uint8_t value = (values + row * step)[at];
+            if (value < low) low = value;
+            if (value > high) high = value;
         }
+        least[at] = low;
+        most[at] = high;
+    }
+}
+
+TARGET static void widen_ranges(const uint8_t *values, size_t rows, ptrdiff_t step, size_t width, uint8_t *least,
+                                uint8_t *most)
+{
+    size_t row = 0;
+    for (; row + 8 <= rows; row += 8) widen_by_rows(values + (ptrdiff_t)row * step, 8, step, width, least, most);
+    for (; row < rows; row++) widen_by_rows(values + (ptrdiff_t)row * step, 1, step, width, least, most);
 }
 
 TARGET static void byte_range(const uint8_t *values, size_t count, uint8_t *least, uint8_t *most)

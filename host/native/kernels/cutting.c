@@ -9,7 +9,7 @@
 #include "tiles.h"
 
 #define BAND 64         /* columns of a matrix stored by rows that are sketched together */
-#define BYTE_BAND 4096  /* the same for finding the range of bytes */
+#define BYTE_BAND 8192  /* the same for finding the range of bytes */
 #define ROWS_TO_SEE 512 /* a column of codes nearly always shows all its levels in so many */
 
 static double *edges_of(const cutting *job, size_t j) { return job->edges + j * (job->rule.bins - 1); }

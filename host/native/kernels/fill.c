@@ -66,7 +66,11 @@ static bool pack_strip(store *s, size_t index, const matrix *codes, size_t top, 
     uint64_t packed[STRIP / 64][8][SQUARE];
     uint8_t square[SQUARE][SQUARE], least[SQUARE] = {0}, most[SQUARE] = {0};
     unsigned bits = 0;
-    for (size_t j = 0; j < width; j++) bits = MAX(bits, s->columns[index + j].planes.bits);
+    for (size_t j = 0; j < width; j++) {
+        const planes *p = &s->columns[index + j].planes;
+        bits = MAX(bits, p->bits);
+        for (unsigned bit = 0; bit < p->bits; bit++) PREFETCH(p->words + bit * p->stride + top / 64);
+    }
     for (size_t word = 0; word < words; word++) {
         read_square(s, codes, top + 64 * word, left, square);
         s->set->widen_ranges((uint8_t *)square, SQUARE, SQUARE, SQUARE, least, most);
