@@ -21,12 +21,14 @@ ON_DATA = (
     "rank",
     "rank --bits 4",
     "rank -k auto",
+    "inspect",
     "compare",
     "export -o job.h",
     "plan --ram 16K",
     "sweep",
     "rsfs",
     "shrink",
+    "train -o model.h",
 )
 
 
@@ -44,12 +46,16 @@ FUNCTIONS: dict[str, Callable[[pd.DataFrame, np.ndarray], object]] = {
     "mutual_information": nibblemi.mutual_information,
     "window_features": lambda X, y: nibblemi.window_features(X, y, 20),
     "export": lambda X, y: nibblemi.export(X, y, "job.h"),
+    "Node, push, rank": lambda X, y: nibblemi.Node.from_data(X, y).push(X, y).rank(),
+    "Node, push, predict": lambda X, y: nibblemi.Node.from_data(X, y, layout="sample").push(X, y).predict(X),
+    "merge of 50 nodes": lambda X, y: nibblemi.merge([nibblemi.Node.from_data(X, y).push(X[:99], y[:99])] * 50),
     "MISelector.fit": lambda X, y: nibblemi.MISelector().fit(X, y),
     "C45Classifier.fit": lambda X, y: nibblemi.C45Classifier().fit(X, y),
     "ValueSelector.fit_resample": lambda X, y: nibblemi.ValueSelector().fit_resample(X, y),
     "RSFS.fit": lambda X, y: nibblemi.RSFS().fit(X, y),
     "plan": lambda X, y: nibblemi.plan(X, y, ram="16K"),
     "sweep": nibblemi.sweep,
+    "train": nibblemi.train,
 }
 
 

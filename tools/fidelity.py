@@ -1,4 +1,4 @@
-"""The tables of docs/fidelity.md, and docs/fidelity.svg. NIBBLEMI_DATA names the folder of public data sets."""
+"""The tables of docs/measurements/fidelity.md, and its picture. NIBBLEMI_DATA names the folder of public data sets."""
 
 import os
 import sys
@@ -31,22 +31,22 @@ SETS = (
     *("wall_robot", "landsat", "sonar", "spambase", "splice", "musk2", "kr_vs_kp", "connect4"),
     *("optdigits", "waveform", "madelon", "hypothyroid"),
 )
-RULES = ("halve-cell", "halve", "paper", "rescale", "rescale+16", "sample")
+RULES = ("halve-cell", "halve", "paper", "rescale", "rescale+16", "compact", "sample")
 WIDTHS = (4, 6, 8, 12, 16)
 RESERVOIRS = (32, 64, 128, 256, 512, 1024, 2048)
 METHOD = Method("knn", balanced=False, seeds=20, capped=True, n_jobs=None)
-PICTURE = Path(__file__).parent.parent / "docs" / "fidelity.svg"
+PICTURE = Path(__file__).parent.parent / "docs/measurements/fidelity.svg"
 LONG_STREAM = 1_000_000
 # As legible on white as on near black.
 GREY = "#787f89"
 
 
 @cache
-def problem(name: str) -> Problem:
+def problem(name: str, preset: str | None = "textbook") -> Problem:
     frame = pd.read_csv(Path(os.environ["NIBBLEMI_DATA"]) / f"{name}.csv.gz", na_values="?")
     with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
         return prepare_problem(
-            frame.iloc[:, :-1], frame.iloc[:, -1], Options(k=10, preset="textbook"), None, 5, False, max_rows=0
+            frame.iloc[:, :-1], frame.iloc[:, -1], Options(k=10, preset=preset), None, 5, False, max_rows=0
         )
 
 
@@ -69,13 +69,19 @@ def overlap_of(coded: Coded, tried: Setting) -> float:
 
 
 @cache
-def overlap(name: str, rule: str, bits: int) -> float:
-    coded = problem(name).coded
+def overlap(name: str, rule: str, bits: int, preset: str | None = "textbook") -> float:
+    coded = problem(name, preset).coded
     return overlap_of(coded, setting(coded, rule, bits))
 
 
-def mean_overlap(rule: str, bits: int) -> float:
-    return fmean(overlap(name, rule, bits) for name in SETS)
+def mean_overlap(rule: str, bits: int, preset: str | None = "textbook") -> float:
+    return fmean(overlap(name, rule, bits, preset) for name in SETS)
+
+
+def ram_growth(name: str) -> float:
+    """Of 8-bit pairs, from the textbook's bins to the default's."""
+    textbook, default = (setting(problem(name, preset).coded, "rescale", 8).job.ram_bytes for preset in ("textbook", None))
+    return default / textbook - 1
 
 
 def mean_ram(make: Callable[[Coded], Setting]) -> float:
@@ -132,6 +138,7 @@ def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obj
 def draw(axes: Axes) -> None:
     labels = {
         "sample": "sample, 32 to 2,048 rows",
+        "compact": "compact",
         "rescale+16": "rescale, 16-bit class tables",
         "rescale": "rescale (the default)",
         "halve": "halve",
@@ -158,10 +165,13 @@ def draw(axes: Axes) -> None:
 
 def main() -> None:
     if not os.environ.get("NIBBLEMI_DATA"):
-        sys.exit("Set NIBBLEMI_DATA to the folder of public data sets: docs/fidelity.md lists them.")
+        sys.exit("Set NIBBLEMI_DATA to the folder of public data sets: docs/measurements/fidelity.md lists them.")
     progress.display.set(progress_bar)
     means = ([rule, *(mean_overlap(rule, bits) for bits in WIDTHS)] for rule in RULES)
     print_table("Mean overlap", ["rule", *(f"{bits} bits" for bits in WIDTHS)], means, 3)
+    means = ([rule, *(mean_overlap(rule, bits, None) for bits in WIDTHS)] for rule in RULES[3:])
+    print_table("Mean overlap, by default", ["rule", *(f"{bits} bits" for bits in WIDTHS)], means, 3)
+    print("RAM of pairs, by default:", ", ".join(f"{name} {ram_growth(name):+.1%}" for name in SETS), "\n")
     columns = [(rule, bits) for bits in (4, 8) for rule in ("halve", "rescale", "rescale+16", "sample")]
     by_set = ([name, floor(name), *(overlap(name, *column) for column in columns)] for name in SETS)
     print_table("Overlap by set", ["set", "floor", *(f"{bits}: {rule}" for rule, bits in columns)], by_set)

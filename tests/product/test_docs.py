@@ -5,12 +5,13 @@ import shlex
 import subprocess
 import sys
 
+import make_api
 import pytest
 
 from offline_pio import run_offline
 from support import ROOT, need, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -35,6 +36,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_python_examples_run(page, folder):
     assert output_of([sys.executable, "-c", "".join(blocks(page, "python")) + "print('done')"], folder).endswith(
@@ -42,6 +44,7 @@ def test_python_examples_run(page, folder):
     )
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_run(folder):
     """An emulated STM32 stands in for the board. test_install.py installs, and `make test` is what is running."""
     need("make", "unshare", "arm-none-eabi-gcc", "qemu-system-arm")
@@ -67,3 +70,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.slow
+def test_every_name_in_the_docs_works_after_a_plain_import():
+    on_the_host = [page for page in PAGES if page.name not in ("micropython.md", "CONTRIBUTING.md")]
+    text = "".join(page.read_text() for page in on_the_host)
+    names = set(re.findall(r"(?<![\w/<\"])nibblemi(?:\.[A-Za-z_]\w*)+", text)) - {"nibblemi.h"}
+    assert len(names) > 15
+    # Each in an interpreter of its own would be slow; those of a module come first, before anything has loaded it.
+    check = "; ".join(sorted(names, key=lambda name: -name.count(".")))
+    assert output_of([sys.executable, "-c", f"import nibblemi; {check}; print(nibblemi.__version__)"], ROOT)[0] == "0"
+
+
+@pytest.mark.slow
+def test_the_api_reference_is_what_the_docstrings_say():
+    assert make_api.TARGET.read_text() == make_api.page(), "run python tools/make_api.py"

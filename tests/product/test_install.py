@@ -11,7 +11,7 @@ import pytest
 from offline_pio import run_offline
 from support import ROOT, need
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 
 def call(*command, cwd):

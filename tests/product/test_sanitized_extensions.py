@@ -10,12 +10,13 @@ import pytest
 from support import ROOT
 
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
-SUITES = ("tests/laptop", "tests/shrink", "tests/core/test_few_bits.py", "tests/core/test_compare.py")
+SUITES = ("tests/laptop", "tests/shrink", "tests/core/test_few_bits.py", "tests/core/test_compare.py", "tests/node")
 # These spend their time in Python, Java or an emulator, or repeat the same calls for the sake of a statistic.
-ELSEWHERE = "million sklearn scikit j48 weka chip emulated import shifted_features pure_noise only_drift short_search"
+ELSEWHERE = "million sklearn scikit j48 weka chip emulated import shifted_features pure_noise only_drift short_search field_example dask"
 
 
-@pytest.mark.timeout(900)
+@pytest.mark.slow
+@pytest.mark.timeout(1200)
 def test_the_extensions_are_clean_under_sanitizers(tmp_path):
     shutil.copytree(ROOT / "host/nibblemi", tmp_path / "host/nibblemi", ignore=shutil.ignore_patterns("*.so"))
     for name in ("firmware", "platformio.ini"):
