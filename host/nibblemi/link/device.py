@@ -23,6 +23,7 @@ from .channel import Channel, Silence, Trace
 from .handshake import HELD_BOOT_LOADER_SECONDS, DeviceInfo, boot_seconds, greet
 from .live import read_ranking
 from .port import POLL_SECONDS, PORT_ERRORS, open_port
+from .pulling import read_state
 from .queries import JobLost
 from .stream import rows_of
 from .transfer import Transfer
@@ -117,13 +118,22 @@ class Device:
 
     def ranking(self) -> Ranking:
         """A live device's ranking of the rows that it has counted so far. The counts stay as they are."""
+        self._require_live()
+        with self._turn:
+            return read_ranking(self._channel)
+
+    def state(self) -> bytes:
+        """A live device's saved state, for `Node.load` or `nibblemi merge`."""
+        self._require_live()
+        with self._turn:
+            return read_state(self._channel)
+
+    def _require_live(self) -> None:
         if not self.info.live:
             raise DeviceError(
                 f"The device on {self._channel.name} counts no samples of its own: it runs jobs for `nibblemi rank "
                 "--port`. Firmware shows its own ranking with nmi_device_show."
             )
-        with self._turn:
-            return read_ranking(self._channel)
 
     def close(self) -> None:
         """Free the port, once any call in another thread has ended."""
