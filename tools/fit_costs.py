@@ -36,10 +36,11 @@ def fit_prices(measurements, name):
     """Least squares on relative errors, with no price below zero."""
     counts = [getattr(counted, name) for counted, _ in measurements]
     known = np.array([getattr(counted, f"known_{name}", 0) for counted, _ in measurements])
-    measured = np.array([max(getattr(verification.measured, name), LEAST_BYTES) for _, verification in measurements])
+    measured = np.array([getattr(verification.measured, name) for _, verification in measurements])
     items = sorted({item for own in counts for item, count in own.items() if count})
-    matrix = np.array([[own.get(item, 0) for item in items] for own in counts]) / measured[:, None]
-    prices = nnls(matrix, MARGINS[name] - known / measured)[0]
+    scales = np.maximum(measured, LEAST_BYTES)
+    matrix = np.array([[own.get(item, 0) for item in items] for own in counts]) / scales[:, None]
+    prices = nnls(matrix, (MARGINS[name] * measured - known) / scales)[0]
     return {item: round(price, 1) for item, price in zip(items, prices.tolist(), strict=True) if price >= 0.05}
 
 
@@ -54,9 +55,9 @@ def print_errors(port, measurements):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--check", action="store_true")
-    parser.add_argument("--models", type=int, help="for each CPU; by default 250, or 60 to check")
+    parser.add_argument("--models", type=int, help="for each CPU; by default 330, or 60 to check")
     arguments = parser.parse_args()
-    seeds = np.arange(arguments.models or (60 if arguments.check else 250)) + CHECK_SEEDS * arguments.check
+    seeds = np.arange(arguments.models or (60 if arguments.check else 330)) + CHECK_SEEDS * arguments.check
     prices = {}
     for cpu, port in PORTS.items():
         measurements = Parallel(-1, prefer="threads")(delayed(measure)(seed, port) for seed in seeds)

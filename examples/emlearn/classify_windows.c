@@ -1,19 +1,18 @@
-/* Takes windows of raw samples from the serial port, where a product would read its IMU, and answers each with the
- * picked features and the class. */
-#include "model.h"
-#include "port.h"
+/* Reads samples as floats, where a product would read its IMU, and writes a byte for each window: its class. */
+#include <stdio.h>
+
+#include "forest.h"
 #include "sensor.h"
 
-static float window[SENSOR_WINDOW_LENGTH * SENSOR_WINDOW_CHANNELS], reply[SENSOR_PICKS + 1];
+static sensor_state state;
 
 int main(void)
 {
-    port_init();
-    port_write('>');
-    for (;;) {
-        for (unsigned at = 0; at < sizeof window; at++) ((uint8_t *)window)[at] = port_read();
-        sensor_window_features(window, SENSOR_WINDOW_LENGTH, reply);
-        reply[SENSOR_PICKS] = (float)model_predict(reply, SENSOR_PICKS);
-        for (unsigned at = 0; at < sizeof reply; at++) port_write(((uint8_t *)reply)[at]);
+    float readings[SENSOR_CHANNELS];
+    int16_t sample[SENSOR_CHANNELS], features[SENSOR_FEATURES];
+    while (fread(readings, sizeof readings, 1, stdin)) {
+        sensor_convert(&state, readings, sample);
+        if (sensor_push_features(&state, sample, features)) putchar(forest_predict(features, SENSOR_FEATURES));
     }
+    return 0;
 }

@@ -115,6 +115,7 @@ def test_float_data_gives_features_in_its_own_units():
     np.testing.assert_allclose(scaled["a.corr.b"], plain["a.corr.b"], atol=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("length", "compiler"), [(3, "cc"), (100, "clang"), (1100, "cc")])
 def test_exported_c_gives_pythons_values_exactly(tmp_path, length, compiler):
     random, rows = np.random.default_rng(length), 12 * length
@@ -135,6 +136,7 @@ def test_exported_c_gives_pythons_values_exactly(tmp_path, length, compiler):
     assert data.X["gaps.band2"].notna().any()
 
 
+@pytest.mark.slow
 def test_takes_of_any_length_and_mixed_families_in_c(tmp_path):
     lengths = [5, 40, 700]
     samples = np.random.default_rng(1).normal(size=(sum(lengths), 2)).astype(np.float32)

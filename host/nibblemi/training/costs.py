@@ -23,6 +23,7 @@ from .sampling import Windows
 
 PRICES = Path(__file__).with_name("costs.json")
 CPUS = {"cortex-m": "a Cortex-M4 without its FPU", "avr": "an AVR", "rv32": "a 32-bit RISC-V"}
+FEW_INPUTS = 3
 
 Counts = dict[str, float]
 
@@ -107,9 +108,12 @@ def _prices() -> dict[str, dict[str, Counts]]:
 
 def bill(model: Model) -> Bill:
     inputs, classifier = len(model.features), model.classifier
-    instructions: Counts = defaultdict(float, {"answer": 1, "input": inputs})
-    ram: Counts = defaultdict(float, {"call": 1})
-    flash: Counts = defaultdict(float, {classifier.kind: 1, "input": inputs, "several inputs": inputs > 1})
+    shape = f"{classifier.kind} of {'windows' if isinstance(model.sampling, Windows) else 'rows'}"
+    # The compiler unrolls loops over very few inputs, and keeps those in registers.
+    size = f"{shape}, {'1' if inputs == 1 else 'few' if inputs <= FEW_INPUTS else 'more'} inputs"
+    instructions: Counts = defaultdict(float, {"answer": 1, f"input to {shape}": inputs})
+    ram: Counts = defaultdict(float, {size: 1})
+    flash: Counts = defaultdict(float, {size: 1, f"input to {shape}": inputs})
     if isinstance(classifier, LinearModel):
         instructions.update({"weight": classifier.weights.size, "class": len(classifier.biases)})
         tables = classifier.weights.nbytes + classifier.biases.nbytes
@@ -117,10 +121,7 @@ def bill(model: Model) -> Bill:
         instructions["test"] = classifier.depth
         tables = classifier.tests.nbytes
     counted = Bill(instructions, ram, flash, 2 * inputs, tables)
-    if isinstance(model.sampling, Windows):
-        return _with_windows(counted, model, model.sampling)
-    ram["row"] = flash["row"] = 1
-    return counted
+    return _with_windows(counted, model, model.sampling) if isinstance(model.sampling, Windows) else counted
 
 
 def _with_windows(counted: Bill, model: Model, windows: Windows) -> Bill:
@@ -132,9 +133,12 @@ def _with_windows(counted: Bill, model: Model, windows: Windows) -> Bill:
     statistics = Counter(STATISTICS[feature[1]].kind for feature in extractor.features)
     updates = {"levels": frames * size / 32, "tone": frames * size / 2}
 
-    sums = sum(ACCUMULATORS[kind].size * count for kind, count in accumulators.items()) + 4
+    sums = sum(ACCUMULATORS[kind].size * count for kind, count in accumulators.items()) + 2
     instructions.update({"sample": windows.kept, "channel": windows.kept * channels, "cleared byte": sums})
     instructions["skipped sample"] = max(windows.step - windows.kept, 0)
+    # Each call saves the registers that the window's last call needs.
+    instructions["call with a spectrum"] = windows.step * (buffers > 0)
+    instructions["call with several inputs"] = windows.step * (len(model.features) > 1)
     instructions["frame sample"] = buffers * frames * frame_length
     instructions["frame"] = buffers * frames
     instructions["bin"] = buffers * frames * size
@@ -142,7 +146,9 @@ def _with_windows(counted: Bill, model: Model, windows: Windows) -> Bill:
     instructions["band of a frame"] = accumulators["levels"] * frames
     flash.update({"window": 1, "channel": channels, "buffer": buffers, "several buffers": buffers > 1})
     flash["stride"] = windows.stride > 1
-    ram["channel"] = channels
+    ram.update({"many channels": max(channels - 3, 0), "several channels": channels > 1, "several frames": frames > 1})
+    ram["several accumulators"] = len(extractor.parts) > 1
+    ram["padding"] = -sums % (8 if accumulators.keys() & {"squares", "powers"} else 4)
 
     for kind, count in accumulators.items():
         instructions[f"update {kind}"] = count * updates.get(kind, windows.kept)
@@ -151,12 +157,15 @@ def _with_windows(counted: Bill, model: Model, windows: Windows) -> Bill:
     instructions.update({f"read {kind}": count for kind, count in statistics.items()})
     for kind, count in (accumulators + statistics).items():
         flash.update({f"each {kind}": count, f"several {kind}": count > 1})
+        ram[f"several {kind}"] = count > 1
     code = [ACCUMULATORS[kind].update for kind in accumulators] + ["nmi_window_transform"] * buffers
     code += {STATISTICS[feature[1]].value for feature in extractor.features}
     for function in frozenset().union(*map(functions_behind, code)):
-        flash[function] = ram[function] = 1
+        flash[function] = 1
+        # Stack frames of different features overlap, and the spectrum's is the deepest.
+        ram[function + " beside a spectrum" * (buffers > 0)] = 1
 
-    state = sums + 2 * size * buffers + 2 * channels * model.takes_floats
+    state = sums + 2 * size * buffers + 2 * channels * model.holds_last
     if windows.overlap:
         instructions.update({"ring sample": windows.kept + windows.kept_step, "ring": windows.kept_step * channels})
         flash["ring"] = ram["ring"] = 1

@@ -65,12 +65,17 @@ class Model:
 
     @property
     def takes_floats(self) -> bool:
-        """Whether the header has PREFIX_push_float."""
+        """Whether the data was other than whole numbers that fit int16, with no gaps."""
         return not all(channel.whole for channel in self.channels)
+
+    @property
+    def holds_last(self) -> bool:
+        """Whether a missing reading repeats the last, which takes RAM. Otherwise it is the channel's median."""
+        return self.takes_floats and not isinstance(self.sampling, Rows)
 
     def samples(self, X: Any, bounds: NDArray[np.intp]) -> Samples:
         """Of the channels that it reads. `bounds` is the first row of each unbroken run, and then the row count."""
-        table, runs = Table.of(X), None if isinstance(self.sampling, Rows) else np.diff(bounds)
+        table, runs = Table.of(X), np.diff(bounds) if self.holds_last else None
         columns = find_channels(table, self.channels, self.used)
         return {c: self.channels[c].samples(column_of(table, j), runs) for c, j in columns.items()}
 
