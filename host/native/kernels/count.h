@@ -18,7 +18,7 @@ bool counter_init(counter *c, const store *s, size_t cells);
 void counter_free(counter *c);
 
 /* Leaves in c->cells the rows with x = a and w = b at [a * w.levels + b]; if split, such a table for each class.
- * In a sparse store, w must be held. */
+ * In a sparse store, x or w must be held. */
 void count_table(counter *c, size_t x, size_t w, bool split);
 
 /* About how long that takes in a store of planes, in units of counting one row. */

@@ -57,27 +57,37 @@ void store_release(store *s, size_t feature)
     col->held = NULL;
 }
 
-void sparse_table(const store *s, size_t x, size_t w, bool split, uint32_t *cells)
+/* `x_step` and `w_step` say how far apart in `cells` each column's levels are. */
+static void count_against_held(const store *s, size_t x, size_t x_step, const column *partner, size_t w_step, bool split,
+                               uint32_t *cells)
 {
     const sparse_codes *sparse = &s->sparse;
-    const column *partner = &s->columns[w];
-    const uint8_t *labels = s->columns[CLASS_COLUMN(s)].held;
-    const size_t width = partner->planes.levels, size = s->columns[x].planes.levels * width;
-    const size_t layer_step = split ? size : 0;
+    const uint8_t *labels = s->columns[CLASS_COLUMN(s)].held, *held = partner->held;
+    const size_t size = (size_t)levels_of(s, x) * partner->planes.levels;
     if (x >= s->features) {
         const uint8_t *codes = s->columns[x].held;
         for (size_t row = 0; row < s->rows; row++)
-            cells[labels[row] * layer_step + codes[row] * width + partner->held[row]] += weight_of(s, row);
+            cells[(split ? labels[row] * size : 0) + codes[row] * x_step + held[row] * w_step] += weight_of(s, row);
         return;
     }
     /* Every row starts at the usual code, and the listed ones move from there. */
-    const size_t usual = sparse->usual[x] * width;
-    for (unsigned layer = 0; layer < layer_count(s, split); layer++)
-        memcpy(cells + layer * size + usual, layer_margins(partner, split, layer), width * sizeof *cells);
+    const size_t usual = sparse->usual[x] * x_step;
+    for (unsigned layer = 0; layer < layer_count(s, split); layer++) {
+        const uint32_t *margins = layer_margins(partner, split, layer);
+        for (size_t b = 0; b < partner->planes.levels; b++) cells[layer * size + usual + b * w_step] = margins[b];
+    }
     for (int64_t at = sparse->starts[x]; at < sparse->starts[x + 1]; at++) {
         const uint32_t row = sparse->rows[at], weight = weight_of(s, row);
-        uint32_t *top = cells + (split ? labels[row] * size : 0) + partner->held[row];
-        top[usual] -= weight;
-        top[sparse->codes[at] * width] += weight;
+        uint32_t *first = cells + (split ? labels[row] * size : 0) + held[row] * w_step;
+        first[usual] -= weight;
+        first[sparse->codes[at] * x_step] += weight;
     }
+}
+
+void sparse_table(const store *s, size_t x, size_t w, bool split, uint32_t *cells)
+{
+    if (s->columns[w].held)
+        count_against_held(s, x, levels_of(s, w), &s->columns[w], 1, split, cells);
+    else
+        count_against_held(s, w, 1, &s->columns[x], levels_of(s, w), split, cells);
 }

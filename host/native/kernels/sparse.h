@@ -7,7 +7,7 @@
 /* Sets the class or the spare column. False if memory runs out. */
 bool sparse_fill(store *s, size_t index, const uint8_t *codes);
 
-/* A feature must be held while it is the `w` of a table. This costs a byte a row in a sparse store, else nothing. */
+/* One of the two columns of a table must be held. This costs a byte a row in a sparse store, else nothing. */
 bool store_hold(store *s, size_t feature);
 void store_release(store *s, size_t feature);
 

@@ -9,7 +9,7 @@
 #define TABLE_SOURCE "table source"
 
 typedef struct table_source {
-    /* As count_table in store.h. The cells are valid until the next call. One thread at a time; needs no GIL. */
+    /* As count_table in count.h. The cells are valid until the next call. One thread at a time; needs no GIL. */
     const uint32_t *(*count)(struct table_source *self, size_t x, size_t w, bool split);
 } table_source;
 
