@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from nibblemi.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
+_SCRATCH = tempfile.TemporaryDirectory()
 
 
 def missing(reason):
@@ -32,6 +34,15 @@ def compile_c(program, *arguments):
     """Builds `program` for this computer from sources and flags, with the library's headers in reach."""
     subprocess.run(["cc", "-std=c99", *STRICT, f"-I{LIBRARY}", *arguments, "-o", program], check=True)
     return program
+
+
+@cache
+def library():
+    """The C library as an archive for `compile_c`, built once in each process."""
+    folder = Path(_SCRATCH.name)
+    subprocess.run(["cc", "-std=c99", "-O1", *STRICT, "-c", *LIBRARY.glob("*.c")], cwd=folder, check=True)
+    subprocess.run(["ar", "rcs", "library.a", *folder.glob("*.o")], cwd=folder, check=True)
+    return folder / "library.a"
 
 
 def data_folder():

@@ -31,6 +31,11 @@ SETS = (
 TEXTBOOK = Options(k=10, preset="textbook")
 SEEDS = 20
 MOST_TEST_ROWS = 2000
+FLEET_JOBS = {
+    "`pairs`, 8 bits": {"bits": 8},
+    "`compact`, 7 bits": {"bits": 7, "layout": "compact"},
+    "`sample`, 16 KB": {"layout": "sample", "ram": "16K"},
+}
 
 
 @cache
@@ -122,12 +127,10 @@ def main() -> None:
 
     print_with_mean(["4 levels", "8 levels"], {name: [prediction(name, bins) for bins in (4, 8)] for name in SETS})
     print_with_mean(["laptop's edges", "on site", "on site, by class"], {name: calibration(name) for name in SETS})
-    settings = {"`pairs`, 8 bits": {"bits": 8}, "`compact`, 7 bits": {"bits": 7, "layout": "compact"}}
-    settings["`sample`, 16 KB"] = {"layout": "sample", "ram": "16K"}
     narrow = [name for name in SETS if len(coded(name).levels) <= 64]
     pooled = (
         [title, *(f"{fmean(dealt(name, nodes, 0, **options) for name in narrow):.3f}" for nodes in (1, 10, 50))]
-        for title, options in settings.items()
+        for title, options in FLEET_JOBS.items()
     )
     markdown(["job", "1 node", "10 nodes", "50 nodes"], pooled)
 

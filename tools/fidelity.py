@@ -80,7 +80,9 @@ def mean_overlap(rule: str, bits: int, preset: str | None = "textbook") -> float
 
 def ram_growth(name: str) -> float:
     """Of 8-bit pairs, from the textbook's bins to the default's."""
-    textbook, default = (setting(problem(name, preset).coded, "rescale", 8).job.ram_bytes for preset in ("textbook", None))
+    textbook, default = (
+        setting(problem(name, preset).coded, "rescale", 8).job.ram_bytes for preset in ("textbook", None)
+    )
     return default / textbook - 1
 
 

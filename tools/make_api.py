@@ -34,7 +34,9 @@ def prose(thing: Any) -> str:
     """Its own docstring as Markdown, without the shared options."""
     text = inspect.cleandoc(thing.__doc__ or "")
     text = re.sub(r"\n*Other Parameters\n-+\n(.+\n?)+", "", text)
-    text = re.sub(r"^(\w+)\n-{3,}\n((?:(?!>>>).+\n?)+)", lambda m: f"{m[1]}:\n\n{textwrap.indent(m[2], '    ')}", text, flags=re.M)
+    text = re.sub(
+        r"^(\w+)\n-{3,}\n((?:(?!>>>).+\n?)+)", lambda m: f"{m[1]}:\n\n{textwrap.indent(m[2], '    ')}", text, flags=re.M
+    )
     text = re.sub(r"^Examples\n-+\n", "", text, flags=re.M)
     return re.sub(r"^>>> .*(\n.+)*", lambda example: f"```pycon\n{example[0]}\n```", text, flags=re.M)
 
@@ -67,7 +69,9 @@ def members(cls: type) -> Iterator[str]:
 def section(name: str, thing: Any) -> str:
     parts = [f"## {name}"]
     if inspect.isfunction(thing) or hasattr(thing, "get_params"):
-        parts.append(textwrap.fill(name + signature_of(thing), 120, initial_indent="    ", subsequent_indent="        "))
+        parts.append(
+            textwrap.fill(name + signature_of(thing), 120, initial_indent="    ", subsequent_indent="        ")
+        )
     parts += [prose(thing), "\n".join(members(thing)) if isinstance(thing, type) else ""]
     return "\n\n".join(filter(None, parts)) + "\n"
 

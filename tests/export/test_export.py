@@ -12,8 +12,9 @@ import nibblemi
 import oracle
 from chips import LIBRARY
 from nibblemi.fewbit.layout import DoesNotFit
-from support import STRICT, compile_c, need, run
+from support import STRICT, compile_c, library, need, run
 
+pytestmark = pytest.mark.slow
 HOSTILE = ['say "hi"', "*/ int broken; /*", "two\nlines", "<script>", "=1+1", "back\\", "why??/", "größe", "{{ 7 }}"]
 
 
@@ -25,9 +26,9 @@ def sensor_data():
     return X, np.array(["a*/", 'b"', "c\\"])[y]
 
 
-def run_c(folder, body, stdin=b"", library=False):
+def run_c(folder, body, stdin=b""):
     (folder / "main.c").write_text(f'#include <stdio.h>\n#include "sensor.h"\nint main(void) {{ {body}\nreturn 0; }}\n')
-    compile_c(folder / "main", folder / "main.c", *(LIBRARY.glob("*.c") if library else ()))
+    compile_c(folder / "main", folder / "main.c", library())
     return subprocess.check_output([folder / "main"], input=stdin)
 
 
@@ -84,7 +85,6 @@ def test_a_live_job_in_c_ranks_raw_samples_as_python_does(samples, options, tmp_
         for (uint16_t at = 0; nmi_get_pick(job, at, &pick) == NMI_OK; at++)
             printf("%u %.17g ", pick.index, (double)pick.score / (1L << nmi_fraction_bits(job)));""",
         rows.tobytes(),
-        library=True,
     )
     *names, picks = output.decode().split("\0")
     assert names == [*HOSTILE, *np.unique(y)]
@@ -103,7 +103,7 @@ def test_a_nan_that_has_no_level_is_refused_and_not_counted_as_a_low_reading(tmp
             nmi_quantise_float(job, sensor_edges, row, codes);
             printf("%d ", nmi_push(job, codes, 0) == NMI_BAD_ROW);
         }"""
-    assert run_c(tmp_path, body, library=True).split() == [b"1", b"1", b"0"]
+    assert run_c(tmp_path, body).split() == [b"1", b"1", b"0"]
 
     selector = oracle.load().Selector(**runpy.run_path(tmp_path / "sensor.py")["JOB"])
     for row in ([np.nan, 1, 1], [0, np.nan, 1]):
@@ -217,7 +217,7 @@ def test_a_live_job_needs_only_its_classes_and_keeps_their_order(labels, tmp_pat
         nmi_rank(job);
         nmi_get_pick(job, 0, &pick);
         printf("%d %d", pick.index, pick.by_chance);"""
-    assert run_c(tmp_path, body, library=True) == b"1 0"
+    assert run_c(tmp_path, body) == b"1 0"
 
 
 @pytest.mark.parametrize(

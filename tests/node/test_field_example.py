@@ -11,7 +11,7 @@ import pytest
 
 import chips
 from nibblemi import Node
-from support import ROOT, compile_c, need, run
+from support import ROOT, compile_c, library, need, run
 
 pytestmark = pytest.mark.slow
 EXAMPLE, HERE, LIBRARY = ROOT / "examples/field_node", Path(__file__).parent, sorted(chips.LIBRARY.glob("*.c"))
@@ -38,7 +38,7 @@ def test_its_header_is_what_its_comment_says_and_a_second_run_goes_on_from_the_f
     run(*shlex.split(command), "-o", tmp_path / "job.h")
     assert (tmp_path / "job.h").read_text() == (EXAMPLE / "job.h").read_text()
 
-    compile_c(tmp_path / "node", *EXAMPLE.glob("*.c"), *LIBRARY)
+    compile_c(tmp_path / "node", *EXAMPLE.glob("*.c"), library())
     first, second = (subprocess.check_output(["./node"], cwd=tmp_path, text=True).splitlines() for _ in range(2))
     assert second[0] == first[-2]
     assert re.fullmatch(r"\d{3} labels, picks (0 1|1 0)", second[-2])

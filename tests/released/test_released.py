@@ -13,9 +13,8 @@ from sklearn.base import clone
 
 import nibblemi
 import oracle
-from chips import LIBRARY
 from nibblemi import _core
-from support import ROOT, compile_c
+from support import ROOT, compile_c, library
 
 HERE = Path(__file__).parent
 ANSWERS = json.loads((HERE / "answers.json").read_text())
@@ -31,7 +30,7 @@ def pump():
 @pytest.mark.parametrize("header", ["pump_pairs.h", "pump_sample.h"])
 def test_a_header_and_its_program_compile_without_a_warning_and_print_the_same(header, tmp_path):
     shutil.copy(HERE / header, tmp_path / "pump.h")
-    program = compile_c(tmp_path / "live", f"-I{tmp_path}", HERE / "live_main.c", *LIBRARY.glob("*.c"))
+    program = compile_c(tmp_path / "live", f"-I{tmp_path}", HERE / "live_main.c", library())
     assert subprocess.check_output([program], text=True) == ANSWERS[header]
 
 
