@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 import weakref
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -94,7 +95,7 @@ class Column:
 
     def rows(self, start: int, stop: int) -> NDArray[Any]:
         """Of a column that has been read as numbers or categories."""
-        first, last = np.searchsorted(self.bounds, [start, stop - 1], "right") - 1
+        first, last = bisect_right(self.bounds, start) - 1, bisect_right(self.bounds, stop - 1) - 1
         values = joined([self.chunk(i) for i in range(first, last + 1)])
         assert not isinstance(values, Words)
         return values[start - self.bounds[first] : stop - self.bounds[first]]

@@ -105,7 +105,8 @@ class Limits:
         return b"".join(self.blocks(file, MAX_BYTES if file.size and not file.compression else 1 << 22))
 
 
-def require_size(size: int, limit: int = MAX_BYTES) -> None:
+def require_size(size: int, limit: int | None = None) -> None:
+    limit = limit or MAX_BYTES
     if size > limit:
         raise DataError(f"it holds over {limit >> 30} GB, which is the limit. Use a part of it.")
 

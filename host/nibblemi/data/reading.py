@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -21,9 +22,10 @@ from .files import File, Limits, with_filename
 from .formats import Formats
 from .formats.libsvm import read_libsvm
 from .infer.draft import Draft, Request
-from .infer.labels import is_by_path, labels_by_path
+from .infer.file_names import is_by_path, labels_by_path
 from .infer.rules import RULES
 from .infer.types import whole_if_possible
+from .label_files import labels_from_tables
 from .loading import apply_label_lists, load
 from .pattern import Pattern
 from .recording import Recording, spelt_out
@@ -111,11 +113,12 @@ def read(
             raise OptionError("LIBSVM files take no window, labels, missing or include.")
         data = _from_libsvm(formats, target, groups)
     else:
+        lists = [_label_table(name, encoding, log, limits) for name in label_names]
         request = Request(
             target=target,
             groups=groups,
             include=[include] if isinstance(include, str) else list(include),
-            label_tables=[_label_table(name, encoding, log, limits) for name in label_names],
+            labels=partial(labels_from_tables, lists, letter_case) if lists else None,
             letter_case=letter_case,
             require_label=require_label,
             doubt_markers="none" not in gaps,
@@ -155,14 +158,17 @@ def _title(files: list[File]) -> str:
 
 
 def _label_table(name: str, encoding: str | None, log: Log, limits: Limits) -> Table:
-    """Whether it has a header is told by the number of its rows, so that is not worth a notice."""
-    own = Log()
-    table = load(
-        Formats([File(name, name)], Dialect(encoding, verbatim=[[*LABEL_NAMES, -1]]), own, limits), Store(False)
-    )
-    if table is None:
-        raise DataError(f"Cannot read {name}: it is LIBSVM, and no list of labels.")
-    log.entries.extend(replace(entry, notice=entry.notice and entry.rule != "header") for entry in own.entries)
+    """In a bare list of words, a header looks like a label. Only the number of rows can tell, so it is kept here."""
+
+    def loaded(header: bool | None) -> Table:
+        dialect = Dialect(encoding, header=header, verbatim=[[*LABEL_NAMES, -1]])
+        if (table := load(Formats([File(name, name)], dialect, Log(), limits), Store(may_spill=False))) is None:
+            raise DataError(f"Cannot read {name}: it is LIBSVM, and no list of labels.")
+        return table
+
+    if len((table := loaded(None)).columns) == 1:
+        table = loaded(False)
+    log.entries.extend(replace(entry, notice=entry.notice and entry.rule != "header") for entry in table.log.entries)
     table.log = log
     return table
 

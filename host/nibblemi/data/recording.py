@@ -33,12 +33,15 @@ class Recording:
 
     def frame(self, values: list[NDArray[Any]]) -> pd.DataFrame:
         """From some rows of each column."""
+        is_wide = len(values) > 100
+        if is_wide and all(column.categories is None for column in self.columns):
+            return pd.DataFrame(np.array(values).T, columns=[column.name for column in self.columns], copy=False)
         features = {
             column.name: part if column.categories is None else pd.Categorical.from_codes(part, list(column.categories))
             for column, part in zip(self.columns, values, strict=True)
         }
         # One block makes a wide table quick to use; for a tall one, the copy would cost more than it saves.
-        return pd.DataFrame(features, copy=len(features) > 100)
+        return pd.DataFrame(features, copy=is_wide)
 
     def whole_frame(self) -> pd.DataFrame:
         """Empties the columns as it goes, so that the data is not held twice."""

@@ -38,6 +38,8 @@ def tidy(cell: object) -> str:
         return str(cell).lower()
     if isinstance(cell, float):
         return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
+    if isinstance(cell, str) and cell.isascii() and cell.isprintable():
+        return " ".join(cell.split())
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", str(cell))).split())
 
 

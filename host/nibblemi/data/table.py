@@ -18,8 +18,9 @@ from .decisions import Log
 from .files import File
 from .spelling import folded, tidy
 
-JUDGED_ROWS = 100_000
-"""The rules judge a longer table by about this many rows, from all over it."""
+JUDGED_VALUES = 1_000_000
+JUDGED_ROWS = (1_000, 100_000)
+"""The rules judge a larger table by about this much of it, from all over it."""
 
 STRETCH = np.dtype([("row", np.int64), ("file", np.int64), ("line", np.int64), ("take", np.int64)])
 """Rows that follow one another in a file, by the first of them."""
@@ -34,7 +35,6 @@ class Table:
         self.rates: dict[int, float] = {}
         self.marks: set[str | None] = set()
         self._added: list[NDArray[Any]] = [np.empty(0, STRETCH)]
-        self._spellings: dict[str, str] = {}
         self._takes = 0
 
     @property
@@ -87,14 +87,14 @@ class Table:
         names: dict[str, None] = {}
         copies: Counter[str] = Counter()
         taken = set(written)
+        spellings = {} if taken <= self.columns.keys() else {folded(name): name for name in self.columns}
         for name in written:
-            earlier = name if name in self.columns else self._spellings.get(folded(name), name)
+            earlier = spellings.get(folded(name), name) if spellings else name
             name = first = name if earlier in taken else earlier
             while name in names:
                 copies[first] += 1
                 name = f"{first}_{copies[first] + 1}"
             names[name] = None
-        self._spellings |= {folded(name): name for name in names if name not in self.columns}
         for file in files if copies else ():
             text = f"several columns are called {quoted(copies)}; the later ones end in _2, _3 and so on."
             self.log.about(self.files[file].name).warn("names", text)
@@ -150,7 +150,8 @@ class Table:
     @cached_property
     def judged(self) -> NDArray[np.intp]:
         """The rows that the rules look at: all, or the first ones of each batch."""
-        most = self.rows if self.rows <= JUDGED_ROWS else max(50, JUDGED_ROWS // (len(self.bounds) - 1))
+        rows = int(np.clip(JUDGED_VALUES // len(self.columns), *JUDGED_ROWS))
+        most = self.rows if self.rows <= rows else max(20, rows // (len(self.bounds) - 1))
         return np.concatenate([np.arange(start, min(stop, start + most)) for start, stop in pairwise(self.bounds)])
 
     def evidence(self, column: Column) -> Cells:

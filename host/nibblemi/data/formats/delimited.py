@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import chain, compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import DataError
-from ..batch import Batch, is_absent
+from ..batch import Batch, Words, is_absent
 from ..decisions import Log
 from ..dialect import Dialect
 from ..files import File, with_filename
@@ -21,9 +21,9 @@ from ..infer.lines import Layout, ends_unfinished, find_layout, split_rows
 from ..spelling import MISSING, folded, tidy
 from .text import BLOCK_BYTES, first_lines
 
-WIDE = 1000
+WIDE = 50
 """From this many columns, pandas' work for each column outweighs that for each cell."""
-MOST_BATCH_BYTES = 1 << 25
+MOST_BATCH_BYTES = 12 << 20
 
 # Each row is parsed with a spare cell, which shows one that is too long. These lines also use it to say what they are.
 _NEXT_PIECE, _GARBLED = "\x1c!", "\x15!"
@@ -36,7 +36,6 @@ class _Piece:
     """Rows of one file."""
 
     file: int
-    first_line: int
     text: str
     is_log: bool
 
@@ -48,6 +47,7 @@ class Delimited:
         self._files = files
         self._layouts: dict[tuple[str, bool], Layout] = {}
         self._start = 0
+        self._next_row: dict[int, int] = {}
         self._waiting: list[tuple[Layout, Dialect, list[_Piece]]] = []
         self._size = 0
 
@@ -69,12 +69,11 @@ class Delimited:
             if len(lines) > layout.start + 1:
                 self._layouts[_outline(lines[: layout.start + 2])] = layout
         log.repeat(layout.decisions)
-        line = layout.heading.start + 1
+        self._next_row[file] = layout.heading.start + 1
         for block in chain(["".join(first.split("\n", layout.start)[layout.start :])], blocks):
-            piece = _Piece(file, line, _marked(layout.plain(block), layout, is_log), is_log or layout.is_log)
+            piece = _Piece(file, _marked(layout.plain(block), layout, is_log), is_log or layout.is_log)
             if piece.text:
                 self._wait(piece, layout, dialect)
-                line += piece.text.count("\n")
                 yield None
 
     def _wait(self, piece: _Piece, layout: Layout, dialect: Dialect) -> None:
@@ -88,7 +87,7 @@ class Delimited:
     def parsed(self, everything: bool) -> Iterator[Batch]:
         while self._waiting:
             layout, dialect, pieces = self._waiting[0]
-            enough = min(max(BLOCK_BYTES // 2, 4000 * layout.heading.width), MOST_BATCH_BYTES)
+            enough = min(max(BLOCK_BYTES // 2, 12_000 * layout.heading.width), MOST_BATCH_BYTES)
             if not everything and len(self._waiting) == 1 and self._size < enough:
                 return
             del self._waiting[0]
@@ -102,20 +101,23 @@ class Delimited:
         in_doubt = layout.decimal is None and separator == ";" and "." in body
         as_text = list(range(count)) if in_doubt else _verbatim_columns(heading.names, heading.width, dialect)
         with with_filename(self._files[pieces[-1].file].title):
-            *columns, spare = _parse_cells(body, separator, count + 1, layout.decimal, [*as_text, count])
+            *columns, last = _parse_cells(body, separator, count + 1, layout.decimal, as_text)
+            spare = Words.of(last)
             batch = Batch.of(heading.names, columns, decimal=layout.decimal, unfilled=heading.unfilled)
             short = _short_rows(is_absent(batch.columns[heading.width - 1]), body, separator, heading.width)
-            between = (spare == _NEXT_PIECE).to_numpy(bool)
+            between = spare.lookup(spare.distinct == _NEXT_PIECE, False)
             if between.sum() != len(pieces) - 1:
                 raise DataError("its quotation marks do not pair up.")
 
         piece = np.cumsum(between)
-        starts = np.r_[0, np.flatnonzero(between) + 1]
+        starts = [0, *(np.flatnonzero(between) + 1).tolist(), len(between) + 1]
+        for one, (start, stop) in zip(pieces, pairwise(starts), strict=True):
+            batch.lines[start:stop] += self._next_row[one.file] - start - 1
+            self._next_row[one.file] += stop - 1 - start
         batch.files = np.array([one.file for one in pieces])[piece]
-        batch.lines += (np.array([one.first_line for one in pieces]) - starts - 1)[piece]
-        batch.damaged = short | spare.notna().to_numpy()
+        batch.damaged = short | ~is_absent(spare)
         batch.fault = f"do not have {heading.width:,} cells. Give each row a cell for each column, or give --separator."
-        too_long = spare.notna().to_numpy() & ~between & (spare != _GARBLED).to_numpy(bool)
+        too_long = spare.lookup(spare.distinct != _GARBLED, False) & ~between
         for row in np.flatnonzero(too_long & ~np.array([one.is_log for one in pieces])[piece])[:1]:
             raise DataError(
                 f"Cannot read {self._files[batch.files[row]].title}: row {batch.lines[row]:,} has more cells than the "
@@ -141,7 +143,7 @@ def _parse_alike(one: Layout, other: Layout) -> bool:
 
 
 def _is_open(piece: _Piece) -> bool:
-    return bool(piece.text.count('"') % 2)
+    return '"' in piece.text and piece.text.count('"') % 2 == 1
 
 
 def _signal(layout: Layout, word: str) -> str:
@@ -169,7 +171,7 @@ def _verbatim_columns(names: list[str], width: int, dialect: Dialect) -> list[in
     return [j for wanted in tried for j in [places[name] for name in wanted if name in places][:1]]
 
 
-def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_text: list[int]) -> list[pd.Series]:
+def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_text: list[int]) -> list[Any]:
     """A row for each line, blank or not. The columns `as_text` are not converted."""
     if count < WIDE:
         unconverted: dict[str, Any] = {"dtype": dict.fromkeys(as_text, object)}
@@ -183,7 +185,13 @@ def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_
         index_col=False,
         **unconverted,
     )
-    return [column for _, column in frame.items()]
+    if count < WIDE:
+        return [column for _, column in frame.items()]
+    columns: dict[int, Any] = {}
+    for dtype in (np.float64, np.int64):
+        numbers = frame.select_dtypes(dtype)
+        columns |= zip(map(int, numbers.columns.tolist()), numbers.to_numpy().T, strict=True)
+    return [columns[j] if j in columns else frame.iloc[:, j] for j in range(count)]
 
 
 def parse_csv(text: str, **settings: Any) -> pd.DataFrame:

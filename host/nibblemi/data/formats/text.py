@@ -70,10 +70,10 @@ def _whole_lines(texts: Iterator[str]) -> Iterator[str]:
 
 def _block_end(text: str) -> int:
     last = end = text.rfind("\n") + 1 or text.rfind("\r", 0, -2) + 1
-    is_quoted = text.count('"', 0, end) % 2
+    is_quoted = '"' in text and text.count('"', 0, end) % 2 == 1
     while is_quoted and end > max(0, last - HEAD_BYTES):
         earlier = text.rfind("\n", 0, end - 1) + 1
-        is_quoted ^= text.count('"', earlier, end) % 2
+        is_quoted ^= text.count('"', earlier, end) % 2 == 1
         end = earlier
     return last if is_quoted else end
 

@@ -1,6 +1,6 @@
 """What the rules are asked, and what they have decided so far."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..batch import Cells, Words
@@ -17,7 +17,8 @@ class Request:
     target: str | int | None = None
     groups: str | int | None = None
     include: Sequence[str] = ()
-    label_tables: Sequence[Table] = ()
+    labels: Callable[[Table, dict[str, str]], Words] | None = None
+    """Gives those of a file of labels, for a table whose columns are of these kinds."""
     letter_case: str | None = None
     require_label: bool = True
     doubt_markers: bool = True

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 
-from ...errors import DataError
+from ...errors import DataError, OptionError
 from ...support.text import quoted
 from ..decisions import Log
 from ..files import File
@@ -76,3 +76,20 @@ def refuse_file_per_sensor(files: list[File], columns_differ: bool) -> None:
             f"There is a file for each sensor: {quoted(names)}. Rank one sensor with --pattern '**/{names[0]}', or "
             "join each folder's files on their clock into one file, as pandas.merge_asof does."
         )
+
+
+def is_by_path(source: object, files: list[File]) -> bool:
+    return source in ("@file", "@folder") or (str(source).startswith("@") and str(source)[1:] in files[0].parts)
+
+
+def labels_by_path(files: list[File], source: str, is_label: bool, log: Log) -> list[str]:
+    """One for each file. As groups, room1/tea.csv and room2/tea.csv differ; as labels, they do not."""
+    if source not in ("@file", "@folder"):
+        return one_spelling([tidy(file.parts[source[1:]]) for file in files])
+    if not is_label:
+        paths = [os.path.abspath(file.path) if source == "@file" else file.folder for file in files]
+        root = os.path.commonpath([os.path.dirname(path) for path in paths])
+        return [os.path.relpath(path, root).replace(os.sep, "/") for path in paths]
+    if files[0].name == "-":
+        raise OptionError(f"Standard input has no name for {source} to use.")
+    return one_spelling(file_labels(files, log) if source == "@file" else [os.path.basename(f.folder) for f in files])

@@ -10,8 +10,8 @@ from ..column import Column
 from ..spelling import LABEL_NAMES, duration, folded, tidy
 from .doubts import doubt_label, doubt_long_form, doubt_markers
 from .draft import CATEGORIES, DURATIONS, EMPTY, NUMBERS, Draft
+from .file_names import is_by_path, labels_by_path
 from .identifiers import EVEN, ID, ROW_NUMBER, TIMESTAMP, are_durations, what_numbers_identify, what_text_identifies
-from .labels import is_by_path, labels_by_path, labels_from_tables
 from .moments import as_seconds
 from .types import NumberStyle, are_numbers, read_categories, read_labels, read_numbers
 
@@ -25,7 +25,7 @@ def choose_label(draft: Draft) -> None:
     draft.groups_from = None if request.groups is None else source("groups", request.groups)
     others = [name for name in table.columns if name != draft.groups_from]
     named = [name for usual in LABEL_NAMES for name in others if len(name) < 8 and folded(name) == usual]
-    if request.label_tables or request.target is not None:
+    if request.labels or request.target is not None:
         draft.target = "@labels" if request.target is None else source("target", request.target)
     elif named:
         draft.target = named[0]
@@ -74,8 +74,8 @@ def judge_columns(draft: Draft) -> None:
 def _values_of(draft: Draft, source: str, is_label: bool) -> Words:
     if source in draft.table.columns:
         return read_labels(draft.table, draft.table.columns.pop(source), draft.request.letter_case)
-    if source == "@labels":
-        return labels_from_tables(draft)
+    if source == "@labels" and draft.request.labels:
+        return draft.request.labels(draft.table, draft.kinds)
     return draft.table.by_file(labels_by_path(draft.table.files, source, is_label, draft.table.log))
 
 
