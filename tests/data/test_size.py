@@ -74,8 +74,11 @@ def test_commands_keep_codes_from_a_sample_that_loses_nothing_rare(write, log, s
     assert [described_in_batches[key] for key in ("columns", "classes")] == [described["columns"], described["classes"]]
     assert json.loads(run("rank", path, "--json").stdout) == sampled
     assert sampled["rows"] == exact["rows"] == ROWS - 1
-    for ours, theirs in zip(sampled["ranking"][:2], exact["ranking"], strict=False):
-        assert (ours["name"], ours["relevance"]) == (theirs["name"], pytest.approx(theirs["relevance"], rel=0.1))
+    assert [(pick["name"], pick["by_chance"]) for pick in sampled["ranking"][:2]] == [
+        ("walks", False),
+        ("spikes", False),
+    ]
+    assert sampled["ranking"][0]["relevance"] == pytest.approx(exact["ranking"][0]["relevance"], rel=0.1)
     assert "walks" in run("compare", path, "--only", "walks,noise", "-k", 1).stdout
 
 

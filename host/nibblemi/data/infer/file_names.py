@@ -57,9 +57,9 @@ def doubt_file_names(files: list[File]) -> None:
     is_list_of_classes = (
         len(files) == folders * len(labels) > len(labels) and len(set(map(frozenset, counts.values()))) > 1
     )
-    if counting and len(counts) > 1 and not is_list_of_classes:
+    if any(counting) and len(counts) > 1 and not is_list_of_classes:
         raise DataError(
-            f"Files such as {quoted((label for label in labels if label.startswith(counting[0])), 2)} may be takes of "
+            f"Files such as {quoted((label for label in labels if label.startswith(max(counting))), 2)} may be takes of "
             "one class, or a class each. Give a --pattern such as '{label}{take:d}.csv', or --target @file."
         )
 
