@@ -6,6 +6,7 @@ With the Python of another installation, each job also runs there, in turn, and 
 seconds of one thread, the best of several, without imports.
 """
 
+import json
 import subprocess
 import sys
 import time
@@ -17,7 +18,7 @@ from suites import markdown
 
 import nibblemi
 
-SHAPES = {"150 x 4": (150, 4), "5,000 x 60": (5_000, 60), "100,000 x 40": (100_000, 40), "300 x 3,000": (300, 3_000)}
+SHAPES = {"150 x 4": (150, 4), "50,000 x 40": (50_000, 40), "300 x 1,500": (300, 1_500)}
 # The settings that every release can sweep.
 SHARED = {"criterion": "mrmr", "rule": ["rescale", "rescale+16", "sample", "halve"]}
 JOBS: dict[str, Callable] = {
@@ -25,12 +26,11 @@ JOBS: dict[str, Callable] = {
     "`sweep`": lambda X, y: nibblemi.sweep(X, y),
     "`plan`, 256 KB": lambda X, y: nibblemi.plan(X, y, ram="256K"),
     "`shrink`": lambda X, y: nibblemi.shrink(X, y),
-    "`shrink`, P+VS": lambda X, y: nibblemi.shrink(X, y, method="p+vs"),
     "`RSFS`": lambda X, y: nibblemi.RSFS().fit(X, y),
     "`ValueSelector`": lambda X, y: nibblemi.ValueSelector().fit_resample(X, y),
     "`C45Classifier`": lambda X, y: nibblemi.C45Classifier().fit(X, y).predict(X),
 }
-ENOUGH_SECONDS = 2
+ENOUGH_SECONDS = 1
 
 
 def data(rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:
@@ -43,8 +43,6 @@ def data(rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def seconds(job: str, shape: str) -> float:
-    warnings.simplefilter("ignore")
-    JOBS[job](*data(60, 4))
     X, y = data(*SHAPES[shape])
     times: list[float] = []
     while sum(times) < ENOUGH_SECONDS and len(times) < 5:
@@ -54,14 +52,16 @@ def seconds(job: str, shape: str) -> float:
     return min(times)
 
 
-def cell(job: str, shape: str, pythons: list[str]) -> str:
-    ours, *others = (float(subprocess.check_output([python, __file__, job, shape])) for python in pythons)
-    return f"{ours:.3g}" + "".join(f" ({ours / other:.2f})" for other in others)
+def row(job: str, pythons: list[str]) -> list[str]:
+    ours, *others = (json.loads(subprocess.check_output([python, __file__, job])) for python in pythons)
+    ratios = ["".join(f" ({own / other[at]:.2f})" for other in others) for at, own in enumerate(ours)]
+    return [job, *(f"{own:.2g}{ratio}" for own, ratio in zip(ours, ratios, strict=True))]
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        print(seconds(*sys.argv[1:]))
+    if sys.argv[-1] in JOBS:
+        warnings.simplefilter("ignore")
+        JOBS[sys.argv[-1]](*data(60, 4))
+        print([seconds(sys.argv[-1], shape) for shape in SHAPES])
     else:
-        pythons = [sys.executable, *sys.argv[1:]]
-        markdown(["seconds", *SHAPES], ([job, *(cell(job, shape, pythons) for shape in SHAPES)] for job in JOBS))
+        markdown(["seconds", *SHAPES], (row(job, [sys.executable, *sys.argv[1:]]) for job in JOBS))
