@@ -195,7 +195,7 @@ def _shortcomings(candidate: Candidate) -> tuple[float, ...]:
 
 
 def _expected_bits(setting: Setting) -> float:
-    """The width at which pairs with 16-bit class tables do about as well: see docs/fidelity.md."""
+    """The width at which pairs with 16-bit class tables do about as well: see docs/measurements/fidelity.md."""
     job = setting.job
     if setting.exact_counts:
         return 16
