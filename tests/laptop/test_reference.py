@@ -238,8 +238,11 @@ def test_few_bits_through_the_kernels_are_those_of_pushing_rows(options, criteri
 
 
 @pytest.mark.parametrize("options", [{}, {"n_jobs": 2}, {"bits": 5, "overflow": "halve", "n_jobs": 2}])
-def test_ctrl_c_stops_a_ranking_and_its_threads(options):
+def test_ctrl_c_stops_a_ranking_and_its_threads(options, request):
     """Left alone, this would take far longer than a test may."""
+    # A shell starts a background job with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     X = np.random.default_rng(0).integers(4, size=(100, 60_000), dtype=np.uint8)
     before = threading.active_count()
     ctrl_c = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])

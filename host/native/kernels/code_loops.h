@@ -1,6 +1,6 @@
 /* Part of loops.h: from values to codes. These loops are left to the compiler's vectoriser. */
 
-#define CODED_AT_ONCE 64
+#define CODED_AT_ONCE 32
 
 /* With a constant number of `rows`, each range is read and written once for them all. */
 TARGET INLINE void widen_by_rows(const uint8_t *__restrict values, const ptrdiff_t rows, ptrdiff_t step, size_t width,
@@ -54,7 +54,12 @@ TARGET static void code_doubles(const double *values, size_t count, const double
     size_t at = 0;
     for (; at + CODED_AT_ONCE <= count; at += CODED_AT_ONCE)
         code_run(values + at, CODED_AT_ONCE, edges, edge_count, missing, codes + at);
-    code_run(values + at, count - at, edges, edge_count, missing, codes + at);
+    if (at == count) return;
+    double last[CODED_AT_ONCE] = {0};
+    uint8_t last_codes[CODED_AT_ONCE];
+    memcpy(last, values + at, (count - at) * sizeof *last);
+    code_run(last, CODED_AT_ONCE, edges, edge_count, missing, last_codes);
+    memcpy(codes + at, last_codes, count - at);
 }
 
 TARGET static void code_bytes(const uint8_t *values, size_t count, const double *edges, size_t edge_count,

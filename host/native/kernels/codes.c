@@ -39,6 +39,10 @@ void code_matrix(const coder *c, const matrix *values, const matrix *out)
 void add_to_class_table(const uint8_t *codes, const uint32_t *rows, size_t count, const uint8_t *labels,
                         const int64_t *weights, size_t classes, int64_t *table)
 {
+    if (!rows && !weights) {
+        for (size_t row = 0; row < count; row++) table[codes[row] * classes + labels[row]]++;
+        return;
+    }
     for (size_t at = 0; at < count; at++) {
         const size_t row = rows ? rows[at] : at;
         table[codes[at] * classes + labels[row]] += weights ? weights[row] : 1;

@@ -50,7 +50,12 @@ static size_t distinct_bytes(const cutting *job, const matrix *m, size_t j, unsi
     const size_t rows = m->rows;
     size_t count = 0;
     memset(histogram + least, 0, (most - least + 1) * sizeof *histogram);
-    for (size_t row = 0; row < rows; row++) histogram[values[(ptrdiff_t)row * step]][row % 4] += weight_of(job, row);
+    const int64_t *weights = job->weights;
+    size_t row = 0;
+    for (; row + 4 <= rows; row += 4)
+        for (size_t at = 0; at < 4; at++)
+            histogram[values[(ptrdiff_t)(row + at) * step]][at] += weights ? weights[row + at] : 1;
+    for (; row < rows; row++) histogram[values[(ptrdiff_t)row * step]][0] += weight_of(job, row);
     for (unsigned value = least; value <= most; value++) {
         const int64_t *parts = histogram[value];
         out[count] = (entry){value, parts[0] + parts[1] + parts[2] + parts[3]};
@@ -98,6 +103,21 @@ typedef struct {
     entry *entries; /* one for each value */
 } whole_columns;
 
+/* Sorts entries, and makes one of those with equal values. Returns how many are left. */
+static size_t merge_equal(entry *entries, size_t count)
+{
+    size_t last = 0;
+    sort_entries(entries, count);
+    for (size_t at = 1; at < count; at++) {
+        const entry next = entries[at];
+        const bool is_new = next.value != entries[last].value;
+        const int64_t earlier = entries[last].weight * !is_new;
+        last += is_new;
+        entries[last] = (entry){next.value, earlier + next.weight};
+    }
+    return count ? last + 1 : 0;
+}
+
 /* `weights` may be NULL. */
 static void cut_whole(const whole_columns *w, size_t j, const double *values, const int64_t *weights, size_t count)
 {
@@ -108,7 +128,11 @@ static void cut_whole(const whole_columns *w, size_t j, const double *values, co
         present += values[at] == values[at];
     }
     w->job->has_missing[j] = present && present < count;
-    tally_start(&tally, w->places, MIN(most_tallied(w->job), count));
+    if (present <= FEW_ENTRIES) {
+        cut_few(w->job, j, w->entries, merge_equal(w->entries, present));
+        return;
+    }
+    tally_start(&tally, w->places, most_tallied(w->job));
     tally_add(&tally, values, weights, count);
     if (has_overflowed(&tally))
         cut_many(w->job, j, w->entries, present);
@@ -186,7 +210,7 @@ static void add_tile(void *context, size_t column, size_t top, const double *val
     sketch_add(&b->sketches[column], b->job->set, b->job->rule, top, values, count);
 }
 
-static void cut_sketched(band *b, size_t j, value_tally *tally, const sketch *s)
+static void cut_sketched(band *b, size_t j, value_tally *tally, sketch *s)
 {
     const cutting *job = b->job;
     uint8_t *codes = wants_codes(job) ? item_at(&job->codes, j, 0) : b->unwanted_codes;
@@ -200,7 +224,7 @@ static void cut_sketched(band *b, size_t j, value_tally *tally, const sketch *s)
         memset(codes, 0, b->values.rows);
         return;
     }
-    const bool draft_holds = has_overflowed(tally) && !job->rule.equal_width && job->counts[j] == job->rule.bins;
+    const bool draft_holds = s->draft_holds && job->counts[j] == job->rule.bins;
     if (!draft_holds) sketch_draft_codes(s, edges_of(job, j), job->counts[j], &b->key_tables, codes);
     sketch_finish_codes(s, job->set, edges_of(job, j), job->counts[j], codes);
 }

@@ -1,7 +1,7 @@
 /* A quicksort that leaves alone the parts in which no wanted row lies. */
 #include "entries.h"
 
-#define FEW_ENTRIES 8
+#include "cpu.h"
 
 /* Those that are wanted within a part, which has `before` rows ahead of it. NULL rows stand for all. */
 typedef struct {
@@ -17,14 +17,20 @@ static void swap(entry *a, entry *b)
     *b = kept;
 }
 
-static void insertion_sort(entry *entries, size_t count)
+/* An entry's place is the number of values below it, which is its code with all the values as edges. That takes many
+ * comparisons, but in vectors and with no branch. */
+static void sort_few(entry *entries, size_t count)
 {
-    for (size_t next = 1; next < count; next++) {
-        const entry moving = entries[next];
-        size_t at = next;
-        for (; at > 0 && entries[at - 1].value > moving.value; at--) entries[at] = entries[at - 1];
-        entries[at] = moving;
-    }
+    entry copy[FEW_ENTRIES];
+    double values[FEW_ENTRIES];
+    uint8_t below[FEW_ENTRIES], equals_placed[FEW_ENTRIES] = {0};
+    size_t in_order = 1;
+    while (in_order < count && entries[in_order - 1].value <= entries[in_order].value) in_order++;
+    if (in_order >= count) return;
+    memcpy(copy, entries, count * sizeof *entries);
+    for (size_t at = 0; at < count; at++) values[at] = entries[at].value;
+    chosen_set->code_doubles(values, count, values, count, 0, below);
+    for (size_t at = 0; at < count; at++) entries[below[at] + equals_placed[below[at]]++] = copy[at];
 }
 
 static void put_extremes_at_ends(entry *entries, size_t count)
@@ -90,7 +96,7 @@ static void sort_part(entry *entries, size_t count, wanted_rows wanted, uint64_t
         count -= front;
     }
     if (wanted.count)
-        insertion_sort(entries, count);
+        sort_few(entries, count);
     else if (count)
         put_extremes_at_ends(entries, count);
 }

@@ -4,6 +4,8 @@
 
 #include "vectors.h"
 
+#define FEW_ENTRIES 64 /* are as quickly sorted whole */
+
 typedef struct {
     double value; /* not NaN */
     int64_t weight;

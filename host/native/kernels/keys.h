@@ -18,17 +18,21 @@ typedef struct {
 /* The key of NaN, which is also the number of other keys. */
 static inline unsigned missing_key(const key_rule *rule) { return 2U * KEY_OCTAVES << rule->step_bits; }
 
+/* The centre has this key to itself: in a column that is mostly one value, those rows then need not be read. */
+static inline unsigned centre_key(const key_rule *rule) { return KEY_OCTAVES << rule->step_bits; }
+
 /* The bits of a positive float rise with it, by the same amount in each octave. */
 static inline uint16_t key_of(double value, const key_rule *rule)
 {
-    const int32_t side = KEY_OCTAVES << rule->step_bits;
-    const float offset = (float)((value - rule->centre) * rule->scale), distance = fabsf(offset) + 1;
+    const int32_t side = (int32_t)centre_key(rule);
+    const double difference = value - rule->centre;
+    const float distance = fabsf((float)(difference * rule->scale)) + 1;
     uint32_t bits;
     memcpy(&bits, &distance, sizeof bits);
-    const int32_t steps = (int32_t)((bits - BITS_OF_FLOAT_ONE) >> (FLOAT_FRACTION_BITS - rule->step_bits));
+    const int32_t steps = (int32_t)((bits - BITS_OF_FLOAT_ONE) >> (FLOAT_FRACTION_BITS - rule->step_bits)) + 1;
     const int32_t most = side - 1, within = steps < most ? steps : most;
-    const int32_t key = side + (offset < 0 ? ~within : within);
-    return (uint16_t)(offset == offset ? key : 2 * side);
+    const int32_t key = side + (difference > 0 ? within : 0) - (difference < 0 ? within : 0);
+    return (uint16_t)(distance == distance ? key : 2 * side);
 }
 
 #endif

@@ -6,6 +6,7 @@
 
 #define SAMPLE 15
 #define ROWS_A_KEY 2 /* at most, but for very long columns */
+#define UNREAD_SHARE 16 /* the centre is not read if it has over a sixteenth of the weight */
 #define READ_AT_ONCE 256
 #define OPEN UINT8_MAX /* in place of a code: the key does not settle it, so the row must be read */
 
@@ -23,14 +24,16 @@ static void centre_on_sample(key_rule *rule, const matrix *m, size_t column)
     if (!count) return;
     sort_entries(sample, count);
     rule->centre = sample[count / 2].value;
-    double spread = sample[count - 1 - count / 6].value - sample[count / 6].value;
+    /* The nearer side sets the scale, since the other may reach to a distant cluster or a code such as -999. */
+    const double below = rule->centre - sample[count / 6].value, above = sample[count - 1 - count / 6].value - rule->centre;
+    double spread = MIN(below, above);
     if (spread == 0) spread = sample[count - 1].value - sample[0].value;
-    if (isnormal(2 / spread)) rule->scale = 2 / spread;
+    if (isnormal(1 / spread)) rule->scale = 1 / spread;
 }
 
 void sketch_start(sketch *s, const matrix *m, size_t column, uint16_t *keys)
 {
-    *s = (sketch){m, column, {.centre = 0, .scale = 1, .step_bits = 1}, keys, INFINITY, -INFINITY, false};
+    *s = (sketch){m, column, {.centre = 0, .scale = 1, .step_bits = 1}, keys, INFINITY, -INFINITY, false, false};
     while (2 * missing_key(&s->rule) < MOST_KEYS && missing_key(&s->rule) < m->rows / ROWS_A_KEY) s->rule.step_bits++;
     centre_on_sample(&s->rule, m, column);
 }
@@ -156,7 +159,7 @@ static bool read_open_rows(const sketch *s, const uint8_t *codes, open_rows *ope
     return count > 0;
 }
 
-size_t sketch_entries(const sketch *s, const int64_t *weights, bin_rule rule, key_tables *t, entry *out, uint8_t *codes)
+size_t sketch_entries(sketch *s, const int64_t *weights, bin_rule rule, key_tables *t, entry *out, uint8_t *codes)
 {
     const unsigned keys = missing_key(&s->rule);
     int64_t through = 0;
@@ -168,10 +171,18 @@ size_t sketch_entries(const sketch *s, const int64_t *weights, bin_rule rule, ke
     }
     open_quantiles(t, keys, rule.bins);
     if (rule.equal_width) open_widths(t, s, rule.bins);
+    const unsigned centre = centre_key(&s->rule);
+    const int64_t at_centre = t->weights[centre] - t->weights[centre - 1];
     carry_unread_weight(t, keys);
-    look_up(s->keys, s->values->rows, t->codes, codes);
 
     size_t found = 0;
+    s->draft_holds = !rule.equal_width;
+    if (t->codes[centre] == OPEN && at_centre > through / UNREAD_SHARE) {
+        out[found++] = (entry){s->rule.centre, t->weights[centre] + at_centre};
+        t->codes[centre] = 0;
+        s->draft_holds = false;
+    }
+    look_up(s->keys, s->values->rows, t->codes, codes);
     open_rows open;
     for (open.next = 0; read_open_rows(s, codes, &open);)
         for (size_t at = 0; at < open.count; at++) {

@@ -19,6 +19,7 @@ typedef struct {
     uint16_t *keys;     /* one for each row */
     double least, most; /* of the finite values; only equal widths need them */
     bool has_missing;
+    bool draft_holds; /* sketch_entries drafted codes that are right if every quantile gets an edge of its own */
 } sketch;
 
 /* One thread's, for one column at a time. */
@@ -31,8 +32,8 @@ void sketch_start(sketch *s, const matrix *values, size_t column, uint16_t *keys
 void sketch_add(sketch *s, const instruction_set *set, bin_rule rule, size_t top, const double *values, size_t count);
 
 /* Writes entries that give the same edges as all the rows would, and returns how many. `weights` may be NULL.
- * It also drafts a code for each row, which holds if every quantile gets an edge of its own. */
-size_t sketch_entries(const sketch *s, const int64_t *weights, bin_rule rule, key_tables *scratch, entry *out,
+ * It also drafts a code for each row. */
+size_t sketch_entries(sketch *s, const int64_t *weights, bin_rule rule, key_tables *scratch, entry *out,
                       uint8_t *codes);
 
 /* Drafts the codes for other edges, which make `bins` bins. */

@@ -1,10 +1,10 @@
 #include "tally.h"
 
-/* At most a quarter of the places are used, so a value is nearly always at the first one tried. */
+/* At most an eighth of the places are used, so a value is nearly always at the first one tried. */
 static unsigned bits_for(size_t most)
 {
     unsigned bits = 2;
-    while ((size_t)1 << bits < 4 * most) bits++;
+    while ((size_t)1 << bits < 8 * most) bits++;
     return bits;
 }
 

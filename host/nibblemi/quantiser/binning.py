@@ -74,7 +74,11 @@ def by_rows(codes: NDArray[np.uint8]) -> bool:
 
 def readable_bytes(values: NDArray[np.uint8], bins: int, workers: Workers) -> NDArray[np.uint8]:
     """The same matrix, in the order that is quickest to bin: bytes that seem to be codes stay where they are."""
-    return values if by_rows(values) and values[:64].max() < bins else by_columns(values, workers)
+    if by_rows(values):
+        seen = np.bincount(values[:16, :256].ravel())
+        if len(seen) <= bins and seen.all():
+            return values
+    return by_columns(values, workers)
 
 
 def cut_block(
