@@ -31,7 +31,11 @@ class Port(protocol_sim.Serial):
         super().__init__("sim://")
 
     def reset(self):
-        self.device = load("commands").Device(*self._settings)
+        ram, frame, live = self._settings
+        if live:
+            self.device = load("live").LiveDevice(live, frame)
+        else:
+            self.device = load("hosted").HostedDevice(memoryview(bytearray(ram)), frame)
 
     def write(self, data):
         for byte in data:

@@ -28,6 +28,18 @@ JOBS: list[dict[str, Any]] = [
     {"layout": "sample", "criterion": "miq", "overflow": "rescale", "reservoir": 64},
     {"layout": "sample", "criterion": "cmim", "overflow": "halve-cell", "reservoir": 32},
 ]
+# These also give what a node in the field shows.
+FIELD_JOBS: list[dict[str, Any]] = [
+    {"layout": "pairs", "criterion": "miq", "chance_last": True},
+    {"layout": "sample", "criterion": "mrmr", "fit_margins": True, "reservoir": 32, "relevance_bits": 16},
+    {"layout": "sample", "criterion": "jmi", "fit_margins": True, "reservoir": 64, "relevance_bits": 16},
+    {"layout": "compact", "criterion": "mrmr", "commonest": [0, 1, 0, 3, 0, 1, 2], "chance_last": True},
+    {"layout": "compact", "criterion": "mim", "commonest": [2, 0, 0, 1, 1, 0, 0], "relevance_bits": 16},
+]
+FIELD_DEFAULTS = DEFAULTS | {"levels": LEVELS, "classes": CLASSES, "overflow": "rescale", "seed": 1234567}
+PREDICTED_ROWS, SAVE_NUMBER = 6, 7
+CALIBRATION = FIELD_DEFAULTS | {"layout": "compact", "criterion": "mrmr", "calibration_rows": 16}
+RAW_ROWS = 40
 
 
 def hashed(value: int) -> int:
@@ -44,16 +56,20 @@ def row(number: int) -> list[int]:
     return [first, int(first == 0) ^ (noise[2] < 40), 0, (label + noise[3] % 2) % 4, noise[3] >> 7, 1, label]
 
 
-def result(settings: dict[str, Any], rows: list[list[int]]) -> dict[str, Any]:
-    selector = oracle.load().Selector(**settings)
+def raw_row(number: int) -> list[int]:
+    """Samples that are spread out, have a few values, or are constant."""
+    noise = hashed(number).to_bytes(4, "little")
+    return [noise[0] * 200 - 30000, noise[1] % 3 - 1, 9, max(noise[2], 150), noise[3] >> 7, -5]
 
+
+def result(selector: Any, rows: list[list[int]]) -> dict[str, Any]:
     def push_all() -> None:
         for *codes, label in rows:
             selector.push(codes, label)
 
     push_all()
     selector.rank(push_all)
-    features = range(len(settings["levels"]))
+    features = range(len(LEVELS))
     tables = []
     for feature in features:
         for partner in (None, *features[feature + 1 :]):
@@ -63,15 +79,47 @@ def result(settings: dict[str, Any], rows: list[list[int]]) -> dict[str, Any]:
     return {"picks": [list(pick[:4]) for pick in selector.ranking.picks()], "tables": tables}
 
 
+def field_result(selector: Any, rows: list[list[int]]) -> dict[str, Any]:
+    found = result(selector, rows)
+    predictions = (selector.predict_codes(row[:-1]) for row in rows[:PREDICTED_ROWS])
+    return found | {
+        "by_chance": selector.by_chance,
+        "predictions": [[label, round(margin * 1024)] for label, margin in predictions],
+        "crowding": [selector.crowding(feature) for feature in range(len(LEVELS))],
+        "saved": selector.save(SAVE_NUMBER).hex(),
+    }
+
+
+def calibration(typecode: str, raw_rows: list[list[int]]) -> dict[str, Any]:
+    zeros = array(typecode, [0] * sum(levels - 1 for levels in LEVELS if levels))
+    selector = oracle.load().Selector(**CALIBRATION, edges=zeros)
+    for samples in raw_rows:
+        selector.calibrate(samples)
+    saved = selector.save(SAVE_NUMBER).hex()
+    selector.end_calibration()
+    return {
+        "settings": CALIBRATION,
+        "samples": {"h": "int16", "f": "float32"}[typecode],
+        "edges": list(selector.edges),
+        "saved_before": saved,
+        "saved_after": selector.save(SAVE_NUMBER).hex(),
+    }
+
+
 def vectors() -> dict[str, Any]:
     logarithm, rows = oracle.load("logarithm").Logarithm, [row(number) for number in range(ROWS)]
     jobs = [{"levels": LEVELS, "classes": CLASSES, "seed": WORDS[-n]} | DEFAULTS | job for n, job in enumerate(JOBS)]
+    field_jobs, raw_rows = [FIELD_DEFAULTS | job for job in FIELD_JOBS], [raw_row(n) for n in range(RAW_ROWS)]
+    start, chance_limit = oracle.load().Selector, oracle.load("information").chance_limit
     return {
         "format": [
             "hashes: [x, hash(x)]. logs: [n, log(n)]. surprises: [log_bits, count, total, surprise(count, total)].",
             "rows: a code for each feature, then the label. Every job counts these rows.",
             "picks: [index, score, relevance, redundancy], in fixed point.",
             "tables: those held at the end, as the ranking sees them. A partner of null is the class.",
+            "chance_limits: [df, limit]. field_jobs: as jobs, with the picks that are no better than chance.",
+            "predictions: [label, margin] for the first rows. saved: the saved state in hexadecimal, with number 7.",
+            "calibrations: the edges learned from raw_rows, and the saved state just before and after the end.",
         ],
         "hashes": [[word, hashed(word)] for word in (0, *WORDS)],
         "logs": [[word, logarithm(32).log(word)] for word in WORDS],
@@ -81,7 +129,11 @@ def vectors() -> dict[str, Any]:
             for count, total in RATIOS
         ],
         "rows": rows,
-        "jobs": [{"settings": settings, **result(settings, rows)} for settings in jobs],
+        "jobs": [{"settings": settings, **result(start(**settings), rows)} for settings in jobs],
+        "chance_limits": [[freedom, chance_limit(freedom)] for freedom in (1, 2, 3, 9, 100, 254 * 254)],
+        "field_jobs": [{"settings": settings, **field_result(start(**settings), rows)} for settings in field_jobs],
+        "raw_rows": raw_rows,
+        "calibrations": [calibration(typecode, raw_rows) for typecode in "hf"],
     }
 
 

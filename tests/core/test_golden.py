@@ -1,17 +1,18 @@
 import json
 import math
 import subprocess
+from array import array
 from pathlib import Path
 
 import make_golden
 import numpy as np
 import pytest
+from scipy.stats import chi2
 from sklearn.utils import murmurhash3_32
 
+from c_twin import TYPECODES, Twin
 from chips import LIBRARY
 from nibblemi import _core
-from nibblemi.fewbit.fixed import Block
-from nibblemi.fewbit.job import Job, Shape
 from support import compile_c
 
 GOLDEN = json.loads(make_golden.TARGET.read_text())
@@ -47,20 +48,38 @@ def test_c_gives_the_surprises(tmp_path):
     assert answers.tolist() == [vector[3] for vector in GOLDEN["surprises"]]
 
 
-@pytest.mark.parametrize("golden", GOLDEN["jobs"], ids=lambda job: "{layout}-{criterion}".format(**job["settings"]))
+def test_the_chance_limits_are_the_chi_squared_quantiles():
+    for freedom, limit in GOLDEN["chance_limits"]:
+        assert limit / 256 == pytest.approx(chi2.isf(0.01, freedom) / (2 * math.log(2)), rel=0.005)
+
+
+@pytest.mark.parametrize(
+    "golden", GOLDEN["jobs"] + GOLDEN["field_jobs"], ids=lambda job: "{layout}-{criterion}".format(**job["settings"])
+)
 def test_c_gives_the_jobs(golden):
-    settings, rows = dict(golden["settings"]), np.array(GOLDEN["rows"], np.uint8)
-    levels, classes, k, keep = (settings.pop(name) for name in ("levels", "classes", "k", "keep"))
-    block = Block(Job(Shape(len(rows), bytes(levels), classes, k, tuple(keep)), **settings))
+    node, rows = Twin(**golden["settings"]), np.array(GOLDEN["rows"], np.uint8)
     status = _core.REPLAY
     while status == _core.REPLAY:
-        block.push(rows[:, :-1], rows[:, -1])
-        _core.rank_begin(block.memory)
-        status = _core.rank_steps(block.memory, 1000)
-    assert [list(_core.pick(block.memory, position))[: len(golden["picks"][0])] for position in range(k)] == golden[
-        "picks"
-    ]
+        node.block.push(rows[:, :-1], rows[:, -1])
+        status = node.block.rank()
+    assert [list(pick[:4]) for pick in node.rank()] == golden["picks"]
     for table in golden["tables"]:
-        sides = table["feature"], _core.CLASS if table["partner"] is None else table["partner"]
-        _, exponent, cells = _core.counts(block.memory, *sides) or _core.counts(block.memory, *sides[::-1])
-        assert (exponent, memoryview(cells).cast("H").tolist()) == (table["exponent"], table["cells"])
+        sides = table["feature"], table["partner"]
+        assert (node.counts(*sides) or node.counts(*sides[::-1])) == (table["cells"], table["exponent"])
+    if golden in GOLDEN["field_jobs"]:
+        predictions = (node.predict_codes(row[:-1]) for row in rows[: len(golden["predictions"])])
+        assert [[label, margin * _core.MARGIN_UNIT] for label, margin in predictions] == golden["predictions"]
+        assert [node.crowding(feature) for feature in range(rows.shape[1] - 1)] == golden["crowding"]
+        assert (node.by_chance, node.save(7).hex()) == (golden["by_chance"], golden["saved"])
+
+
+@pytest.mark.parametrize("golden", GOLDEN["calibrations"], ids=lambda calibration: calibration["samples"])
+def test_c_gives_the_calibrations(golden):
+    typecode = TYPECODES[golden["samples"]]
+    node = Twin(**golden["settings"], edges=array(typecode, [0] * len(golden["edges"])))
+    for samples in GOLDEN["raw_rows"]:
+        node.calibrate(array(typecode, samples))
+    assert node.save(7).hex() == golden["saved_before"]
+    node.end_calibration()
+    assert node.save(7).hex() == golden["saved_after"]
+    assert array(typecode, golden["edges"]).tobytes() in node.save()

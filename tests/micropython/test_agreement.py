@@ -11,13 +11,15 @@ from sklearn.datasets import load_wine
 
 import nibblemi
 import oracle
+from c_twin import case_of
 from nibblemi import _core
-from nibblemi.fewbit.job import Job, Shape
+from nibblemi.fewbit.job import Job, Shape, edge_bytes
 from nibblemi.fewbit.logtable import mantissa_table
 from nibblemi.link.wire import Command, Status, frame
-from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
+from nibblemi.traits import LAYOUTS, OVERFLOW_RULES
 from nibblemi_sim.protocol_sim import Serial
-from random_jobs import KINDS, Caller, random_job
+from node_life import settings_of
+from random_jobs import KINDS, Caller, random_job, with_layout
 
 WINE, CULTIVARS = load_wine(return_X_y=True)
 
@@ -47,8 +49,7 @@ def test_every_width_overflows_as_in_c(bits, overflow):
     assert_as_in_python(X, y, bits=bits, overflow=overflow, layout="pairs", k=2, seed=bits)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("criterion", DEVICE_CRITERIA)
+@pytest.mark.parametrize(("layout", "criterion"), sorted({kind[:2] for kind in KINDS if kind[0] in LAYOUTS}))
 def test_every_criterion_and_layout_on_real_data(criterion, layout):
     ram = {} if layout == "pairs" else {"ram": 1500}
     assert_as_in_python(WINE, CULTIVARS, bits=4, k=5, criterion=criterion, layout=layout, keep=[7], drop=[2], **ram)
@@ -99,7 +100,7 @@ def test_requests_out_of_turn_get_the_same_replies(twins):
 
     def converse(caller):
         def everything():
-            commands = (0, *range(Command.RANK, 12), 127)
+            commands = (0, *range(Command.RANK, Command.STATE + 2), 127)
             asked = [(command, argument) for command in commands for argument in (256, 2**32 - 1)]
             return [caller.ask(*request) for request in asked if request[0] != Command.SUMMARY]
 
@@ -144,8 +145,12 @@ def test_only_whole_requests_are_answered():
 def test_a_job_that_fits_by_the_hosts_formula_fits(levels, classes, widths, kind, capacity):
     (layout, criterion, overflow), (tile, partners, blocks) = kind, capacity
     shape = Shape(1, bytes(levels), classes, np.count_nonzero(levels))
-    job = Job(shape, *widths, 32, overflow, criterion, 0, layout, min(tile, len(levels)), min(partners, len(levels)))
-    job = replace(job, reservoir=32 * blocks)
+    job = Job(shape, *widths, 32, overflow, criterion, 0, "pairs", min(tile, len(levels)), min(partners, len(levels)))
+    job = replace(with_layout(job, layout), reservoir=32 * blocks)
+    live = replace(job, samples="float32", calibration_rows=blocks * 12, live=True)
+    if layout != "replay" and live.ram_bytes < 2**18:
+        case = case_of(replace(live, edges=bytes(edge_bytes(shape.levels, "float32"))), [], np.zeros(0))
+        assert oracle.load().Selector(**settings_of(case)).ram_bytes <= live.ram_bytes
     if job.ram_bytes < 2**18:
         assert Caller(oracle.Port(ram=job.device_bytes)).begin(job.description) == Status.OK
     elif job.ram_bytes > _core.MAX_RAM:

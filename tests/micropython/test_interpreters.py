@@ -5,28 +5,35 @@ import shutil
 import subprocess
 import time
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import nibblemi
+import node_life
 import oracle
+from c_twin import LIVE_KINDS, Twin, far_case, random_case
 from nibblemi.fewbit.job import Job, Shape
 from nibblemi.link.wire import Command, Status
 from nibblemi_sim.protocol_sim import Serial
-from random_jobs import KINDS, Caller, packed, random_job
+from random_jobs import FITTED, KINDS, Caller, packed, random_job, with_layout
 from support import ROOT, need, run
 
 with_viper = pytest.mark.parametrize("interpreter", ["64-bit", "32-bit"], indirect=True)
 
-# No test can wait for 2**32 rows, so this one moves the row counters.
-FAR_INTO_A_STREAM = """
-def far_selector(Selector, rows, **settings):
-    selector = Selector([3, 2, 4], 2, bits=4, relevance_bits=4, seed=0xFEDCBA98, **settings)
-    words = selector.tables.counter.words
-    words[0] = words[1] = selector.tables.counter.class_rows[0] = rows
-    return selector
+pytestmark = pytest.mark.slow
+
+
+def lives(interpreter, cases, folder):
+    """In the real interpreter, and in C."""
+    (folder / "cases.json").write_text(json.dumps(cases))
+    script = f"""{Path(node_life.__file__).read_text()}
+import json, sys
+from nibblemi import Selector
+json.dump([life(case, [Selector]) for case in json.load(open({str(folder / "cases.json")!r}))], sys.stdout)
 """
+    return interpreter.run(script), [node_life.life(case, [Twin]) for case in cases]
 
 
 def c_device():
@@ -47,81 +54,87 @@ def test_random_jobs_agree_with_c(interpreter):
 
 
 @with_viper
-@pytest.mark.parametrize("layout", ["pairs", "sample"])
+@pytest.mark.parametrize("layout", ["pairs", "sample", "compact", FITTED])
 def test_a_long_stream_whose_exponents_grow(interpreter, layout):
-    random, rows = np.random.default_rng(0), 70_000
+    random, rows = np.random.default_rng(0), 110_000 if layout == FITTED else 70_000
     labels = np.arange(rows) > rows // 3
     codes = labels[:, None] ^ (random.random((rows, 2)) < [0.1, 0.4])
-    job = Job(Shape(rows, b"\2\2", 2, 2), 4, 4, 32, "rescale", "jmi", 2**32 - 5, layout, reservoir=2048)
+    criterion = "mrmr" if layout == "compact" else "jmi"
+    job = Job(Shape(rows, b"\2\2", 2, 2), 4, 4, 32, "rescale", criterion, 2**32 - 5, "pairs", reservoir=2048)
+    job = with_layout(job, layout)
     with interpreter.port() as port:
         found = Caller(port).run(job, packed(job, codes, labels))
     assert found == c_device().run(job, packed(job, codes, labels))
-    assert max(header[6] for header, _ in found[2].values()) >= 11
+    assert max(header[6] for header, _ in found[2].values()) >= (11 if layout in ("pairs", "sample") else 1)
+
+
+def test_nodes_calibrate_predict_and_save_as_in_c(interpreter, tmp_path):
+    kinds = [kind for kind in LIVE_KINDS if KINDS[kind][2] == "rescale"]
+    turns = (6, 7) if interpreter.folder == oracle.FOLDER else (7,)
+    found, wanted = lives(interpreter, [random_case(kind, turn, 150) for kind in kinds for turn in turns], tmp_path)
+    assert found == wanted
 
 
 @with_viper
-def test_billions_of_rows_give_what_unbounded_integers_give(interpreter):
-    script = f"""{FAR_INTO_A_STREAM}
-def answers(Selector):
-    found = []
-    for rows in (2**24, 2**30 - 96, 2**31 - 96, 2**32 - 320):
-        for layout in ("pairs", "sample"):
-            selector = far_selector(Selector, rows, layout=layout, reservoir=65504)
-            try:
-                for row in range(2000):
-                    selector.push([row % 3, row % 2, row % 7 % 4], row % 5 % 2)
-            except OverflowError:
-                found.append("full")
-            found.append([selector.rows, selector.class_rows, selector.counts(0), selector.counts(0, 2)])
-    return found
-"""
-    namespace = {}
-    exec(script, namespace)
-    wanted = json.loads(json.dumps(namespace["answers"](oracle.load().Selector)))
-    assert wanted[-2] == "full" and wanted[-1][0] == 2**32 - 1
-    assert interpreter.run(f"{script}\nimport json, nibblemi; print(json.dumps(answers(nibblemi.Selector)))") == wanted
+def test_billions_of_rows_give_what_c_gives(interpreter, tmp_path):
+    starts = (2**24, 2**30 - 128, 2**31 - 128, 2**32 - 320)
+    cases = [far_case(layout, rows) for rows in starts for layout in ("pairs", "sample", "compact", FITTED)]
+    found, wanted = lives(interpreter, cases, tmp_path)
+    assert found == wanted
+    assert ["full", 319] in found[-1] and ["full", 318] not in found[-1]
 
 
 @with_viper
 def test_a_sample_allocates_nothing(interpreter):
-    script = f"""{FAR_INTO_A_STREAM}
+    layouts = {layout: far_case(layout, 2**31) for layout in ("pairs", "sample", "compact", FITTED)}
+    starts = [(case["settings"], bytes.fromhex(case["start"])) for case in layouts.values()]
+    script = f"""
 import micropython
 from array import array
 from nibblemi import Selector
 from nibblemi.device import show
 
-def count(selector, line, codes, samples, values):
-    selector.push_samples(samples, 0)
+def without_heap(selector, take, *rows):
+    line = show(selector)
+    take(selector, rows[0], 0)
     micropython.heap_lock()
-    for row in range(300):
-        codes[0] = row % 3
-        selector.push(codes, row % 2)
-        selector.push_samples(samples, 1)
-        selector.push_samples(values, 0)
+    for number in range(300):
+        for row in rows:
+            row[0] = number % 3
+            take(selector, row, number % 2)
         line.poll()
     micropython.heap_unlock()
+    return selector.rows + selector.calibration_seen
 
 counted = []
-for rows, kind in ((0, "f"), (2**31, "h")):
-    for layout in ("pairs", "replay", "sample"):
-        for overflow in ("rescale", "halve", "halve-cell"):
-            edges = array(kind, [-9, 9, 0, -9, 0, 9])
-            selector = far_selector(Selector, rows, layout=layout, overflow=overflow, criterion="jmi", edges=edges)
-            count(selector, show(selector), [0, 1, 2], array(kind, [-30000, 1, 30000]), [1, 2, 3])
-            counted.append(selector.rows - rows)
+kinds = [{{"layout": layout, "overflow": rule, "criterion": "jmi"}} for layout in ("pairs", "replay", "sample")
+         for rule in ("rescale", "halve", "halve-cell")]
+kinds += [{{"layout": "compact", "relevance_bits": 4}}, {{"layout": "sample", "fit_margins": True}}]
+for kind in "fh":
+    edges, rows = array(kind, [-9, 1, 0, -9, 0, 9]), (array(kind, [-30000, 1, 30000]), [1, 2, 3])
+    for settings in kinds:
+        selector = Selector([3, 2, 4], 2, bits=4, edges=edges, **settings)
+        counted.append(without_heap(selector, Selector.push_samples, *rows))
+    selector = Selector([3, 2, 4], 2, edges=edges, calibration_rows=32)
+    counted.append(without_heap(selector, lambda selector, row, _: selector.calibrate(row), *rows))
+for settings, saved in {starts}:
+    selector = Selector(**settings)
+    selector.load(saved)
+    counted.append(without_heap(selector, Selector.push, [0, 1, 2], bytearray(3)) - 2**31)
 print(counted)
 """
     with interpreter.port(script) as port:
-        assert port.readline().strip() == str([901] * 18).encode()
+        assert port.readline().strip() == str([601] * 28).encode()
 
 
 @pytest.mark.parametrize("interpreter", ["32-bit"], indirect=True)
 def test_a_small_heap_holds_every_job_that_it_advertises(interpreter):
     random = np.random.default_rng(0)
     X, y = random.integers(4, size=(40, 300)), np.arange(40) % 2
+    few = [{"layout": layout, "only": range(20)} for layout in ("pairs", "compact")]
     with nibblemi.connect(interpreter.port("from nibblemi.device import serve; serve()", heap="80K")) as device:
         assert 8000 < device.info.ram < 32768
-        for options in ({"layout": "replay"}, {"layout": "sample", "only": range(100)}, {"only": range(20)}):
+        for options in ({"layout": "replay"}, {"layout": "sample", "only": range(100)}, *few):
             assert device.rank(X, y, k=3, **options).scores == nibblemi.rank(X, y, k=3, bits=16, **options).scores
 
 
@@ -169,7 +182,7 @@ def test_mpy_cross_compiles_the_package(architecture, tmp_path):
         subprocess.run(["mpy-cross", f"-march={architecture}", "-o", tmp_path / "out.mpy", source], check=True)
         if (tmp_path / "out.mpy").read_bytes()[2] >> 2:  # the header names an architecture
             native.add(source.stem)
-    assert native == {"bits", "counting", "quantiser", "reservoir", "unpacking"}
+    assert native == {source.stem for source in oracle.FOLDER.glob("nibblemi/*.py") if ".viper" in source.read_text()}
 
 
 def test_mip_gets_every_file_and_the_version():

@@ -7,13 +7,21 @@ from . import portable
 
 __version__ = "0.2.0"
 
-portable.load("status traits criteria job bits draws quantiser logarithm information memory tables selection selector")
+portable.load("status traits criteria logarithm job bits draws quantiser information memory tables selection")
 
-from .selection import Pick  # noqa: E402
-from .selector import Prediction, Selector  # noqa: E402
 from .status import BUSY, OK, REPLAY  # noqa: E402
+
+if portable.TYPE_CHECKING:
+    from .selector import Pick, Prediction, Selector
 
 NATIVE = portable.native
 """False on a board without the native emitter, where the same code runs as bytecode."""
 
 __all__ = ("BUSY", "NATIVE", "OK", "REPLAY", "Pick", "Prediction", "Selector")
+
+
+def __getattr__(name: str) -> object:
+    """A board that only serves the host's jobs has no use for `Selector`, and keeps that heap."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(portable.load("selector"), name)

@@ -6,14 +6,16 @@ import sys
 import time
 
 from .portable import TYPE_CHECKING, load
-from .selector import Selector
+from .traits import LAYOUTS
 
 load("framing commands")
 
-from .commands import DEFAULT_FRAME, Device, load_every_layout  # noqa: E402
+from .commands import DEFAULT_FRAME, Device  # noqa: E402
 
 if TYPE_CHECKING:
     from typing import Any
+
+    from .selector import Selector
 
 DEFAULT_RAM = 32768
 WORKING_HEAP = 16384
@@ -92,9 +94,9 @@ class Line:
         return True
 
 
-def show(selector: Selector, stream: "Any" = None) -> Line:
+def show(selector: "Selector", stream: "Any" = None) -> Line:
     """A line on which `nibblemi watch` can read `selector`, whenever your loop calls `poll`."""
-    return Line(Device(live=selector), stream)
+    return Line(load("live").LiveDevice(selector, DEFAULT_FRAME), stream)
 
 
 def serve(ram: "int | None" = None, frame: int = DEFAULT_FRAME, stream: "Any" = None) -> None:
@@ -108,14 +110,20 @@ def serve(ram: "int | None" = None, frame: int = DEFAULT_FRAME, stream: "Any" = 
 
 
 def _device(ram: "int | None", frame: int) -> Device:
-    load_every_layout()
+    # A host may ask for any layout, and once the block is taken there may be no room to compile one.
+    for layout in LAYOUTS.values():
+        load(layout.modules + " " + layout.fitted_modules)
+    return load("description unpacking stream hosted").HostedDevice(_room(ram, frame), frame)
+
+
+def _room(ram: "int | None", frame: int) -> memoryview:
     gc.collect()
     spare = gc.mem_free() - frame - WORKING_HEAP
     size = min(DEFAULT_RAM, spare) if ram is None else ram
     while 0 < size <= spare:
         try:
-            return Device(size, frame)
+            return memoryview(bytearray(size))
         except MemoryError:
             # The free heap may be in pieces.
-            size = size * 3 // 4 if ram is None else 0
+            size = size * 7 // 8 if ram is None else 0
     raise MemoryError(f"the heap has {max(spare, 0)} bytes to spare, and cannot give a block of {ram or 'any size'}")

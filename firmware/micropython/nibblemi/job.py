@@ -1,6 +1,7 @@
 """The settings of a job, checked against docs/reference/arithmetic.md."""
 
 from .criteria import CRITERIA
+from .logarithm import Logarithm
 from .portable import TYPE_CHECKING, Buffer
 from .traits import LAYOUTS, OVERFLOW_RULES
 
@@ -51,6 +52,8 @@ class Job:
         chance_last: bool = False,
         fit_margins: bool = False,
         calibration_rows: int = 0,
+        commonest: "Buffer | Sequence[int] | None" = None,
+        log_table: "Sequence[int] | memoryview | None" = None,
     ) -> None:
         self.features = features = within("the number of features", len(levels), 1, MAX_FEATURES)
         if not isinstance(levels, (bytes, memoryview)):
@@ -76,9 +79,12 @@ class Job:
         self.paired = self.criterion.term is not None
         self.depth = classes if self.criterion.by_class else 1
         """The third dimension of a pair table."""
+        self.logarithm = Logarithm(log_bits, log_table)
         self.keep = keep
+        self.commonest = commonest if commonest and self.layout.reduced else ()
         self._take_capacities(features if tile is None else tile, partners, reservoir)
         self._check_keep()
+        self._check_commonest()
         self._check_combination()
 
     def _take_capacities(self, tile: int, partners: int, reservoir: int) -> None:
@@ -86,12 +92,12 @@ class Job:
         if not self.layout.one_pass:
             self.tile = within("tile", tile, 1, self.features)
             self.partners = within("partners", partners, 1, self.features)
-        if self.layout.fitted_modules:
+        if self.layout.fitted_modules and self.paired:
             self.reservoir = within("reservoir", reservoir, 32, MAX_RESERVOIR)
             if reservoir % 32:
                 raise ValueError(f"reservoir must be a multiple of 32, not {reservoir}")
         if not self.paired:
-            self.partners = self.reservoir = 0
+            self.partners = 0
 
     def _check_keep(self) -> None:
         seen = bytearray((self.features + 7) // 8)
@@ -100,6 +106,11 @@ class Job:
             if not self.levels[feature] or seen[feature >> 3] >> (feature & 7) & 1:
                 raise ValueError(f"keep has feature {feature}, which is dropped or kept twice")
             seen[feature >> 3] |= 1 << (feature & 7)
+
+    def _check_commonest(self) -> None:
+        in_range = all(self.allows(column, code) for column, code in enumerate(self.commonest))
+        if not in_range or len(self.commonest) not in (0, self.features + 1):
+            raise ValueError("commonest must have one of the levels of each feature, and then a class")
 
     def _check_combination(self) -> None:
         rescales = self.overflow == OVERFLOW_RULES["rescale"]

@@ -23,6 +23,8 @@ class Layout(Tables):
         self._commonest, self._margins = self.memory.part("commonest"), self.memory.part("margins")
         self._block, self._block_bytes = Planes(self, job.classes), self.memory.part("planes")
         self._block_bits = _block_bits(job)
+        for column, code in enumerate(job.commonest):
+            self._commonest[column] = code
 
     def sizes(self, job: Job) -> "tuple[dict[str, int], int]":
         most, second = two_most_levels(job)

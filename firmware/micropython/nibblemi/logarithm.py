@@ -17,7 +17,7 @@ def table_bytes(index_bits: int) -> int:
     return 4 * ((1 << index_bits) + 2)
 
 
-def packed_table(entries: "Sequence[int]") -> bytes:
+def _packed(entries: "Sequence[int]") -> bytes:
     if any(not 0 <= entry <= _U32 for entry in entries):
         raise ValueError("log_table must have unsigned 32-bit entries")
     return struct.pack(f"<{len(entries)}I", *entries)
@@ -33,20 +33,24 @@ def _natural_logs() -> "Iterator[tuple[int, int]]":
 
 def _default_table() -> bytes:
     two = next(log for n, log in _natural_logs() if n == 2 * _DEFAULT_INTERVALS)
-    return packed_table([((log << POINT) + two // 2) // two for _, log in _natural_logs()])
+    return _packed([((log << POINT) + two // 2) // two for _, log in _natural_logs()])
 
 
 DEFAULT_TABLE = _default_table()
 
 
 class Logarithm:
-    def __init__(self, log_bits: int, own_table: "Buffer | None" = None) -> None:
-        self.table = table = DEFAULT_TABLE if own_table is None else own_table
+    def __init__(self, log_bits: int, own_table: "Sequence[int] | memoryview | None" = None) -> None:
+        """A memoryview has the bytes of the entries."""
+        table: Buffer = DEFAULT_TABLE
+        if own_table:
+            table = own_table if isinstance(own_table, memoryview) else _packed(own_table)
+        self.table = table
         sizes = [table_bytes(index_bits) for index_bits in TABLE_BITS]
         if len(table) not in sizes:
             raise ValueError("log_table must have 2**n + 2 entries, for n from 1 to 10")
         self._index_bits = TABLE_BITS[sizes.index(len(table))]
-        self.own_table_bits = 0 if own_table is None else self._index_bits
+        self.own_table_bits = self._index_bits if own_table else 0
         self._largest = (1 << log_bits) - 1
         self.fraction_bits = log_bits - min((log_bits + 1) // 2, 5)
 

@@ -1,7 +1,6 @@
 """Naive Bayes from the class tables of the picks."""
 
 from .criteria import B
-from .logarithm import Logarithm
 from .portable import TYPE_CHECKING
 from .tables import Tables
 
@@ -12,8 +11,9 @@ MARGIN_UNIT = 1024
 """One bit."""
 
 
-def predict(tables: Tables, logarithm: Logarithm, codes: "Iterable[tuple[int, int]]") -> "tuple[int, int]":
+def predict(tables: Tables, codes: "Iterable[tuple[int, int]]") -> "tuple[int, int]":
     """The likeliest class and its margin, from pairs of a pick and its code. There must be rows."""
+    logarithm = tables.job.logarithm
 
     def cost(count: int, total: int) -> int:
         return ((logarithm.log(total) - logarithm.log(count)) & 0xFFFFFFFF) >> 17

@@ -3,9 +3,8 @@
 import struct
 from binascii import crc32
 
-from .description import FIELDS, HEADER, HEADER_BYTES
+from .description import FIELDS, HEADER
 from .draws import POSITION, ROWS
-from .logarithm import Logarithm
 from .portable import TYPE_CHECKING, Buffer, const
 from .tables import Tables
 
@@ -56,24 +55,24 @@ class _Source:
 class State:
     """The saved form of a job's tables."""
 
-    def __init__(self, tables: Tables, logarithm: Logarithm) -> None:
+    def __init__(self, tables: Tables) -> None:
         if not tables.job.layout.one_pass:
             raise ValueError("a job with the replay layout cannot be saved or loaded")
-        self._tables, self._job, self._logarithm = tables, tables.job, logarithm
+        self._tables, self._job = tables, tables.job
 
     def _description(self) -> "list[tuple[str, Buffer]]":
         job, memory = self._job, self._tables.memory
         values = {
             "rows": self._tables.rows,
             "keep_count": len(job.keep),
-            "log_table_bits": self._logarithm.own_table_bits,
+            "log_table_bits": job.logarithm.own_table_bits,
             "criterion": job.criterion.number,
             "layout": job.layout.number,
         }
         header = [int(values[name] if name in values else getattr(job, name)) for name in FIELDS.split()]
         return [
             ("header", struct.pack(HEADER, *header)),
-            ("log_table", self._logarithm.table if self._logarithm.own_table_bits else b""),
+            ("log_table", job.logarithm.table if job.logarithm.own_table_bits else b""),
             ("edges", memory.part("edges")),
             ("keep", b"".join(struct.pack("<H", feature) for feature in job.keep)),
             ("commonest", memory.part("commonest")),
@@ -120,8 +119,6 @@ class State:
         description, body = self._description(), self._body(calibrating)
         if calibrating and not self._job.calibration_rows:
             raise _foreign("it is learning its edges")
-        if description_size < HEADER_BYTES or size < _PREFIX_BYTES + description_size + _CRC_BYTES:
-            raise _foreign("it has no whole description")
         at = _PREFIX_BYTES
         for name, piece in description + body:
             if at + len(piece) + _CRC_BYTES > size:
@@ -149,13 +146,16 @@ class State:
             raise _damaged("its CRC is wrong")
         return calibrating, number, size, description_size
 
+    def _is_setting(self, name: str) -> bool:
+        """Such a piece is compared with this job's, and any other is loaded."""
+        return name in ("log_table", "keep", "levels") or (name == "edges" and not self._job.calibration_rows)
+
     def _check_piece(self, source: _Source, start: int, name: str, own: Buffer) -> None:
         job = self._job
-        compared = name in ("log_table", "keep", "levels") or (name == "edges" and not job.calibration_rows)
         for at, chunk in source.chunks(start, len(own)):
             if name == "header":
                 self._check_header(chunk, own)
-            elif compared and chunk != bytes(own[at : at + len(chunk)]):
+            elif self._is_setting(name) and chunk != bytes(own[at : at + len(chunk)]):
                 raise _foreign("it differs in " + name)
             elif name == "exponents" and not job.layout.reduced and max(chunk) > _LAST_EXPONENT:
                 raise _foreign("an exponent is out of range")
@@ -180,9 +180,7 @@ class State:
             for name, piece in self._description() + self._body(calibrating):
                 if name == "seen":
                     (rows,) = struct.unpack("<I", source.read(start, len(piece)))
-                elif name in ("commonest", "raw", "counts", "exponents", "block") or (
-                    name == "edges" and self._job.calibration_rows
-                ):
+                elif name != "header" and not self._is_setting(name):
                     for at, chunk in source.chunks(start, len(piece)):
                         piece[at : at + len(chunk)] = chunk  # type: ignore[index]
                 start += len(piece)

@@ -1,11 +1,9 @@
 """Greedy selection, in steps of one table."""
 
 import struct
-from collections import namedtuple
 
 from .bits import get, put
 from .criteria import A, B, mutual_term
-from .logarithm import Logarithm
 from .memory import STANDING_BYTES
 from .portable import TYPE_CHECKING, const
 from .status import BUSY, CLASS, OK, REPLAY, VARIES
@@ -13,8 +11,6 @@ from .tables import Tables
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-Pick = namedtuple("Pick", ("index", "name", "score", "relevance", "redundancy"))
 
 # A feature's relevance; the low 32 bits of its terms; their high 14 bits, under two flags; the tables scored.
 _STANDING = "<IIHH"
@@ -24,16 +20,15 @@ _FLAGS = const(0xC000)
 
 
 class Ranking:
-    def __init__(self, tables: Tables, logarithm: Logarithm) -> None:
-        self._job, self._tables, self._logarithm = tables.job, tables, logarithm
+    def __init__(self, tables: Tables) -> None:
+        self._job, self.tables = tables.job, tables
         self._standings, self._picks = tables.memory.part("standings"), tables.memory.fields("picks")
-        self.number = 0
-        """How many rankings have begun, modulo 2**16."""
-        self.forget()
+        self._steps: Iterator[int] | None = None
+        self.number = self.made = 0
+        """How often the picks have been dropped, modulo 2**16, and how many there are now."""
 
     def forget(self) -> None:
-        self._steps: Iterator[int] | None = None
-        self.made = 0
+        self._steps, self.number, self.made = None, (self.number + 1) & 0xFFFF, 0
 
     @property
     def begun(self) -> bool:
@@ -43,9 +38,9 @@ class Ranking:
         if not self._job.layout.one_pass:
             if self.begun:
                 return
-            self._tables.first_pass = False
-        self._tables.memory.clear("standings")
-        self.number, self.made = (self.number + 1) & 0xFFFF, 0
+            self.tables.first_pass = False
+        self.tables.memory.clear("standings")
+        self.forget()
         self._steps = self._select()
 
     def step(self) -> int:
@@ -80,7 +75,7 @@ class Ranking:
         """Score and redundancy."""
         if not picks:
             return relevance, 0
-        return self._job.criterion.formula(relevance, terms, picks, picked, self._logarithm.fraction_bits)
+        return self._job.criterion.formula(relevance, terms, picks, picked, self._job.logarithm.fraction_bits)
 
     def _best(self, below: "tuple[int, int, int] | None" = None) -> "tuple[int, int, int] | None":
         """The highest place, as (tier, score, -index), among the features not picked. Constants have no tables."""
@@ -111,7 +106,7 @@ class Ranking:
         job = self._job
         for position in range(job.k):
             for feature, levels in enumerate(job.levels):
-                if levels and self._tables.stuck[feature] == VARIES:
+                if levels and self.tables.stuck[feature] == VARIES:
                     yield from self._update(feature, position + 1 if job.paired else 1)
             feature = job.keep[position] if position < len(job.keep) else -self._best()[2]  # type: ignore[index]
             relevance, terms, tables, flags = self._standing(feature)
@@ -126,13 +121,13 @@ class Ranking:
     def _update(self, feature: int, wanted: int) -> "Iterator[int]":
         """Score a feature's tables until it has `wanted`: first against the class, then against each pick."""
         relevance, terms, tables, flags = self._standing(feature)
-        criterion, logarithm = self._job.criterion, self._logarithm
+        criterion, logarithm = self._job.criterion, self._job.logarithm
         while tables < wanted and not flags & _PICKED:
             partner = self.pick(tables - 1) if tables else CLASS
-            table = self._tables.table(feature, partner)
+            table = self.tables.table(feature, partner)
             if table is None:
-                self._tables.start_pass(feature, self._partners(partner))
-                while not self._tables.pass_is_complete():
+                self.tables.start_pass(feature, self._partners(partner))
+                while not self.tables.pass_is_complete():
                     yield REPLAY
                 continue
             if tables:
@@ -141,7 +136,7 @@ class Ranking:
             else:
                 relevance = table.term(logarithm, mutual_term, 0)
                 terms = relevance if criterion.least else 0
-                if table.by_chance(relevance, self._tables.rows, logarithm.fraction_bits):
+                if table.by_chance(relevance, self.tables.rows, logarithm.fraction_bits):
                     flags = _BY_CHANCE
             tables += 1
             self._store(feature, relevance, terms, tables, flags)

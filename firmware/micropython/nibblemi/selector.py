@@ -5,12 +5,11 @@ from collections import namedtuple
 
 from .draws import POSITION
 from .job import Job, within
-from .logarithm import Logarithm, packed_table
 from .portable import TYPE_CHECKING, Buffer, load
 from .quantiser import copy_codes, quantise
-from .selection import Pick, Ranking
+from .selection import Ranking
 from .status import BAD_ROW, CLASS, OK, REPLAY, VARIES
-from .tables import Tables, levels_before
+from .tables import levels_before, start
 from .traits import SAMPLE_TYPES
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
     from .saved import State
 
+Pick = namedtuple("Pick", ("index", "name", "score", "relevance", "redundancy"))
 Prediction = namedtuple("Prediction", ("label", "margin"))
 
 STUCK_PERCENT = 95
@@ -47,9 +47,9 @@ class Selector:
     """Ranks features with `levels[f]` codes each, for labels below `classes`.
 
     `settings` are those of `Job`: k, bits, relevance_bits, log_bits, overflow, criterion, layout, tile, partners,
-    reservoir, keep, seed, chance_last, fit_margins and calibration_rows. `edges` is an array('f') or array('h') with
-    levels - 1 values for each feature in turn; zeros, if they are to be learned. `commonest` has a level for each
-    feature and then a class, for the compact layout. The job's block is taken here, from the heap or from `room`.
+    reservoir, keep, seed, chance_last, fit_margins, calibration_rows, commonest and log_table. `edges` is an array('f')
+    or array('h') with levels - 1 values for each feature in turn; zeros, if they are to be learned. The job's block is
+    taken here, from the heap or from the memoryview `room`.
     """
 
     def __init__(
@@ -57,9 +57,7 @@ class Selector:
         levels: "Buffer | Sequence[int]",
         classes: int,
         *,
-        log_table: "Sequence[int] | memoryview | None" = None,
         edges: "array | None" = None,
-        commonest: "Buffer | Sequence[int] | None" = None,
         names: "Sequence[str] | None" = None,
         class_names: "Sequence[str] | None" = None,
         room: "memoryview | None" = None,
@@ -71,21 +69,15 @@ class Selector:
         self.job = job = Job(levels, classes, SAMPLE_TYPES[self._typecode], **settings)
         self.names = _names("names", names, len(levels))
         self.class_names = _names("class_names", class_names, classes)
-        if not isinstance(log_table, memoryview):
-            log_table = packed_table(log_table) if log_table else None
-        self._logarithm = Logarithm(job.log_bits, log_table)
-        self.fraction_bits = self._logarithm.fraction_bits
+        self.fraction_bits = job.logarithm.fraction_bits
         # Code is loaded before the block is taken, since the compiler needs room.
-        layout = load(job.layout.fitted_modules if job.fit_margins else job.layout.modules)
         calibration = load("calibration") if job.calibration_rows else None
-        self.tables: Tables = layout.Layout(job, room)
-        self.ranking = Ranking(self.tables, self._logarithm)
+        self.tables = start(job, room)
+        self.ranking = Ranking(self.tables)
         self._calibration: Any = calibration and calibration.Calibration(self.tables)
-        self.row = self.tables.memory.part("row")
+        self._row = self.tables.row
         if edges is not None:
             self._take_edges(edges)
-        if commonest and job.layout.reduced:
-            self._take_commonest(commonest)
 
     def _take_edges(self, edges: array) -> None:
         job = self.job
@@ -96,12 +88,6 @@ class Selector:
         self._samples = array(self._typecode, bytes(job.sample_bytes * job.features))
         self._matching: object = None
 
-    def _take_commonest(self, commonest: "Buffer | Sequence[int]") -> None:
-        job = self.job
-        if len(commonest) != job.features + 1 or not all(job.allows(*item) for item in enumerate(commonest)):
-            raise ValueError("commonest must have one of the levels of each feature, and then a class")
-        copy_codes(self.tables.memory.part("commonest"), commonest, len(commonest))
-
     # Counting
 
     def push(self, codes: "Sequence[int]", label: int) -> None:
@@ -110,14 +96,14 @@ class Selector:
         if isinstance(codes, _BYTES):
             self._count(codes, label)
         else:
-            copy_codes(self.row, codes, features)
-            self._count(self.row, label)
+            copy_codes(self._row, codes, features)
+            self._count(self._row, label)
 
     def push_samples(self, samples: "Sequence[float]", label: int) -> None:
         """Count one row of raw values. An array of the edges' type, refilled for each row, is the quickest."""
         job, typed = self.job, self._typed(samples)
-        quantise(self.row, job.levels, 0, job.features, typed, self._edges, 0, job.sample_bytes)
-        self._count(self.row, label)
+        quantise(self._row, job.levels, 0, job.features, typed, self._edges, 0, job.sample_bytes)
+        self._count(self._row, label)
 
     def _typed(self, samples: "Sequence[float]") -> object:
         """As an array of the edges' type."""
@@ -280,8 +266,8 @@ class Selector:
         def code(feature: int) -> int:
             self._samples[0] = self._checked(samples[feature])
             edge_at = size * levels_before(job.levels, feature, 1)
-            quantise(self.row, job.levels, feature, feature + 1, self._samples, self._edges, edge_at, size)
-            return self.row[feature]
+            quantise(self._row, job.levels, feature, feature + 1, self._samples, self._edges, edge_at, size)
+            return self._row[feature]
 
         return self._predict(code)
 
@@ -299,7 +285,7 @@ class Selector:
             pass
         prediction = load("prediction")
         codes = ((feature, code(feature)) for feature in map(self.ranking.pick, range(self.job.k)))
-        label, margin = prediction.predict(self.tables, self._logarithm, codes)
+        label, margin = prediction.predict(self.tables, codes)
         return Prediction(label, margin / prediction.MARGIN_UNIT)
 
     # Saving
@@ -309,25 +295,25 @@ class Selector:
 
         `number` is yours, to tell the newer of two saves.
         """
-        return self.state().save(within("number", number, 0, 0xFFFFFFFF), self.joined_names(), file)
+        return self._state().save(within("number", number, 0, 0xFFFFFFFF), self.joined_names(), file)
 
     def saved_number(self, saved: "Any") -> int:
         """The number of a state that `load` would take. Raises the ValueError that `load` would."""
-        return self.state().check(saved)[0]
+        return self._state().check(saved)[0]
 
     def load(self, saved: "Any") -> int:
         """Replace the counts with saved ones of the same job, from bytes or a binary file, and give their number.
 
         Damaged or foreign state raises ValueError, and changes nothing. Rank again for the picks.
         """
-        state = self.state()
+        state = self._state()
         number, calibrating = state.check(saved)
         self.ranking.forget()
         state.load(saved, calibrating)
         return number
 
-    def state(self) -> "State":
-        return load("description saved").State(self.tables, self._logarithm)
+    def _state(self) -> "State":
+        return load("description saved").State(self.tables)
 
     def joined_names(self) -> bytes:
         """As saved state and the protocol have them."""

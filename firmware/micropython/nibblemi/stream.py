@@ -4,10 +4,12 @@ import struct
 
 from .criteria import CRITERIA
 from .description import FIELDS, HEADER, HEADER_BYTES
+from .job import Job
 from .logarithm import TABLE_BITS, table_bytes
 from .portable import TYPE_CHECKING, Buffer
-from .selector import Selector
+from .selection import Ranking
 from .status import BAD_CONFIG, NO_ROOM, OK, NoRoom
+from .tables import start
 from .traits import LAYOUTS, OVERFLOW_RULES, SAMPLE_TYPES
 from .unpacking import Unpacker
 
@@ -44,7 +46,7 @@ class Stream:
         if description_size > len(room):
             self.failure = NO_ROOM
         self.offset = self.rows_wanted = self._pass_rows = 0
-        self.selector: Selector | None = None
+        self.ranking: Ranking | None = None
 
     def start_pass(self) -> None:
         self.rows_wanted = self._pass_rows
@@ -55,18 +57,18 @@ class Stream:
         if had >= len(data):
             return
         at = had
-        if self.selector is None:
+        if self.ranking is None:
             count = min(len(data) - at, self._size - self.offset)
             self._room[self.offset : self.offset + count] = data[at : at + count]
             at += count
             if self.offset + count == self._size:
                 self._start()
-        if self.selector:
-            at = self._take_rows(self.selector, data, at)
+        if self.ranking:
+            at = self._take_rows(self.ranking, data, at)
         self.offset = (offset + at) & 0xFFFFFFFF
 
-    def _take_rows(self, selector: Selector, data: memoryview, at: int) -> int:
-        unpacker, tables, row = self._unpacker, selector.tables, selector.row
+    def _take_rows(self, ranking: Ranking, data: memoryview, at: int) -> int:
+        unpacker, tables, row = self._unpacker, ranking.tables, ranking.tables.row
         while self.rows_wanted and self.failure == OK:
             at = unpacker.unpack(data, at)
             if not unpacker.take_row():
@@ -74,7 +76,7 @@ class Stream:
             self.failure = tables.push(row, row[-1])
             self.rows_wanted -= 1
             if not self.rows_wanted:
-                selector.begin()
+                ranking.begin()
         return at
 
     def _start(self) -> None:
@@ -101,17 +103,16 @@ class Stream:
         levels_at = commonest_at + (features + 1 if LAYOUTS[settings["layout"]].reduced else 0)
         if levels_at + features != len(description):
             raise ValueError
-        # The edges stay in the description, so the selector takes codes.
-        selector = Selector(
+        # The edges stay in the description, so the job takes codes.
+        job = Job(
             levels,
-            keep=_Indices(description[keep_at:commonest_at]),
+            samples=0,
+            keep=_Indices(description[keep_at:commonest_at]),  # type: ignore[arg-type]
             commonest=description[commonest_at:levels_at],
-            log_table=description[HEADER_BYTES:edges_at] if table_bits else None,
-            room=self._room[len(description) :],
+            log_table=description[HEADER_BYTES:edges_at],
             **settings,
         )
-        self._unpacker = Unpacker(
-            selector.row, levels, selector.job.classes, description[edges_at:keep_at], 2 * samples
-        )
-        self.selector, self._pass_rows = selector, rows
+        tables = start(job, self._room[len(description) :])
+        self._unpacker = Unpacker(tables.row, levels, job.classes, description[edges_at:keep_at], 2 * samples)
+        self.ranking, self._pass_rows = Ranking(tables), rows
         self.start_pass()

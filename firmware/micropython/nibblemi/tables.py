@@ -7,13 +7,18 @@ from .draws import PHASE, POSITION, ROWS, hash_in_place
 from .information import Table
 from .job import Job
 from .memory import Memory
-from .portable import TYPE_CHECKING, Buffer, const, micropython, ptr8, ptr32, uint
+from .portable import TYPE_CHECKING, Buffer, const, load, micropython, ptr8, ptr32, uint
 from .status import BAD_ROW, CLASS, FULL, OK
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _VARIES = const(0xFF)
+
+
+def start(job: Job, room: "memoryview | None") -> "Tables":
+    """The empty tables of a job. The code of its layout is loaded now, if it is not yet."""
+    return load(job.layout.fitted_modules if job.fit_margins else job.layout.modules).Layout(job, room)
 
 
 def two_most_levels(job: Job) -> "tuple[int, int]":
@@ -58,6 +63,7 @@ class Tables:
         self.stuck, self.class_rows = memory.part("stuck"), memory.part("class_rows")
         self.class_cells, self.pair_cells = memory.fields("class_cells"), memory.fields("pair_cells")
         self.exponents, self.view = memory.fields("exponents"), memory.fields("view")
+        self.row = memory.part("row")
         self.words = array("I", (0, 0, 0, 0))
         self.first_pass = True
         self.restart(calibrating=job.calibration_rows > 0)
