@@ -24,6 +24,13 @@ static void cut_few(const cutting *job, size_t j, entry *distinct, size_t count)
     job->counts[j] = (uint8_t)cut_distinct(distinct, count, job->rule, edges_of(job, j));
 }
 
+static void cut_tallied(const cutting *job, size_t j, const value_tally *tally)
+{
+    entry distinct[MOST_BINS];
+    tally_entries(tally, distinct);
+    cut_few(job, j, distinct, tally->count);
+}
+
 static void cut_many(const cutting *job, size_t j, entry *entries, size_t count)
 {
     job->distinct[j] = FEW_VALUES + 1;
@@ -99,7 +106,7 @@ static void cut_bytes(const cutting *job, const matrix *m)
 
 typedef struct {
     const cutting *job;
-    entry *places;  /* for a tally */
+    tally_place *places;
     entry *entries; /* one for each value */
 } whole_columns;
 
@@ -109,11 +116,10 @@ static size_t merge_equal(entry *entries, size_t count)
     size_t last = 0;
     sort_entries(entries, count);
     for (size_t at = 1; at < count; at++) {
-        const entry next = entries[at];
-        const bool is_new = next.value != entries[last].value;
-        const int64_t earlier = entries[last].weight * !is_new;
-        last += is_new;
-        entries[last] = (entry){next.value, earlier + next.weight};
+        if (entries[at].value == entries[last].value)
+            entries[last].weight += entries[at].weight;
+        else
+            entries[++last] = entries[at];
     }
     return count ? last + 1 : 0;
 }
@@ -137,7 +143,7 @@ static void cut_whole(const whole_columns *w, size_t j, const double *values, co
     if (has_overflowed(&tally))
         cut_many(w->job, j, w->entries, present);
     else
-        cut_few(w->job, j, tally_entries(&tally), tally.count);
+        cut_tallied(w->job, j, &tally);
 }
 
 static bool cut_short_columns(const cutting *job, const matrix *m)
@@ -145,7 +151,7 @@ static bool cut_short_columns(const cutting *job, const matrix *m)
     uint32_t every_row[TILE_ROWS];
     double values[TILE_ROWS];
     entry entries[TILE_ROWS];
-    const whole_columns w = {job, malloc(tally_places(most_tallied(job)) * sizeof(entry)), entries};
+    const whole_columns w = {job, malloc(tally_places(most_tallied(job)) * sizeof(tally_place)), entries};
     if (!w.places) return false;
     for (uint32_t row = 0; row < m->rows; row++) every_row[row] = row;
     for (size_t j = 0; j < m->columns; j++) {
@@ -179,9 +185,9 @@ bool cut_sparse(const cutting *job, const sparse_matrix *m)
     size_t longest = 0;
     for (size_t j = 0; j < m->columns; j++) longest = MAX(longest, (size_t)(m->starts[j + 1] - m->starts[j]));
     const size_t room = longest + 1, places = tally_places(most_tallied(job));
-    entry *memory = malloc((places + room) * sizeof(entry) + room * (sizeof(double) + sizeof(int64_t)));
+    tally_place *memory = malloc(places * sizeof *memory + room * (sizeof(entry) + sizeof(double) + sizeof(int64_t)));
     if (!memory) return false;
-    const whole_columns w = {job, memory, memory + places};
+    const whole_columns w = {job, memory, (entry *)(memory + places)};
     double *values = (double *)(w.entries + room);
     int64_t *weights = (int64_t *)(values + room);
     for (size_t j = 0; j < m->columns; j++) cut_whole(&w, j, values, weights, expand(job, m, j, values, weights));
@@ -197,7 +203,8 @@ typedef struct {
     value_tally tallies[BAND];
     sketch sketches[BAND];
     key_tables key_tables;
-    entry *places, *entries;
+    tally_place *places;
+    entry *entries;
     uint16_t *keys;
     size_t key_stride;
     uint8_t *unwanted_codes;
@@ -218,7 +225,7 @@ static void cut_sketched(band *b, size_t j, value_tally *tally, sketch *s)
     if (has_overflowed(tally))
         cut_many(job, j, b->entries, sketch_entries(s, job->weights, job->rule, &b->key_tables, b->entries, codes));
     else
-        cut_few(job, j, tally_entries(tally), tally->count);
+        cut_tallied(job, j, tally);
     if (!wants_codes(job)) return;
     if (!job->counts[j]) {
         memset(codes, 0, b->values.rows);
@@ -248,13 +255,13 @@ static bool cut_long_columns(const cutting *job, const matrix *m)
     const size_t places = width * tally_places(most_tallied(job));
     /* An odd number of cache lines, so that the columns' keys do not compete for one place in the cache. */
     const size_t key_stride = round_up(m->rows, CACHE_LINE) + CACHE_LINE / sizeof(uint16_t);
-    const size_t entries = places + m->rows, keys = width * key_stride;
-    band *b = block_new(sizeof *b + entries * sizeof(entry) + keys * sizeof(uint16_t) + m->rows);
+    const size_t keys = width * key_stride, for_each_row = sizeof(entry) + sizeof(uint8_t);
+    band *b = block_new(sizeof *b + places * sizeof(tally_place) + keys * sizeof(uint16_t) + m->rows * for_each_row);
     if (!b) return false;
     b->job = job;
     b->values = *m;
-    b->places = (entry *)(b + 1);
-    b->entries = b->places + places;
+    b->places = (tally_place *)(b + 1);
+    b->entries = (entry *)(b->places + places);
     b->keys = (uint16_t *)(b->entries + m->rows);
     b->key_stride = key_stride;
     b->unwanted_codes = (uint8_t *)(b->keys + keys);

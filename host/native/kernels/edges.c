@@ -11,7 +11,11 @@ typedef struct {
 
 static sorted_column with_running_weights(entry *entries, size_t count)
 {
-    for (size_t at = 1; at < count; at++) entries[at].weight += entries[at - 1].weight;
+    int64_t total = 0;
+    for (size_t at = 0; at < count; at++) {
+        total += entries[at].weight;
+        entries[at].weight = total;
+    }
     return (sorted_column){entries, count};
 }
 
@@ -108,15 +112,20 @@ static unsigned cut_by_width(const sorted_column *c, unsigned bins, double *edge
     return made;
 }
 
-unsigned cut_entries(entry *entries, size_t count, bin_rule rule, double *edges)
+static void sort_around_quantiles(entry *entries, size_t count, unsigned bins)
 {
     int64_t total = 0, rows[MOST_BINS];
     for (size_t at = 0; at < count; at++) total += entries[at].weight;
-    for (unsigned bin = 1; bin < rule.bins; bin++) rows[bin - 1] = quantile_row(total, bin, rule.bins);
-    if (rule.equal_width)
+    for (unsigned bin = 1; bin < bins; bin++) rows[bin - 1] = quantile_row(total, bin, bins);
+    sort_around(entries, count, rows, bins - 1);
+}
+
+unsigned cut_entries(entry *entries, size_t count, bin_rule rule, double *edges)
+{
+    if (rule.equal_width || count <= FEW_ENTRIES)
         sort_entries(entries, count);
     else
-        sort_around(entries, count, rows, rule.bins - 1);
+        sort_around_quantiles(entries, count, rule.bins);
     const sorted_column c = with_running_weights(entries, count);
     const unsigned made = rule.equal_width ? cut_by_width(&c, rule.bins, edges) : 0;
     return (made ? made : cut_by_frequency(&c, rule.bins, edges)) + 1;

@@ -45,7 +45,8 @@ TARGET static void fill_panel(const slot *slots, unsigned slot_count, size_t row
                 store(words, square[row]);
                 for (size_t lane = 0; lane < LANES; lane++) out[(64 * lane + row) * PANEL_WORDS + word] = words[lane];
             }
-            for (size_t row = word; row < 64 * LANES; row += used_words) PREFETCH(out + (64 * LANES + row) * PANEL_WORDS);
+            for (size_t row = word; row < 64 * LANES; row += used_words)
+                PREFETCH(out + (64 * LANES + row) * PANEL_WORDS);
         }
     }
 }

@@ -25,7 +25,8 @@ static void centre_on_sample(key_rule *rule, const matrix *m, size_t column)
     sort_entries(sample, count);
     rule->centre = sample[count / 2].value;
     /* The nearer side sets the scale, since the other may reach to a distant cluster or a code such as -999. */
-    const double below = rule->centre - sample[count / 6].value, above = sample[count - 1 - count / 6].value - rule->centre;
+    const double below = rule->centre - sample[count / 6].value;
+    const double above = sample[count - 1 - count / 6].value - rule->centre;
     double spread = MIN(below, above);
     if (spread == 0) spread = sample[count - 1].value - sample[0].value;
     if (isnormal(1 / spread)) rule->scale = 1 / spread;

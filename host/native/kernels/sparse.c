@@ -58,8 +58,8 @@ void store_release(store *s, size_t feature)
 }
 
 /* `x_step` and `w_step` say how far apart in `cells` each column's levels are. */
-static void count_against_held(const store *s, size_t x, size_t x_step, const column *partner, size_t w_step, bool split,
-                               uint32_t *cells)
+static void count_against_held(const store *s, size_t x, size_t x_step, const column *partner, size_t w_step,
+                               bool split, uint32_t *cells)
 {
     const sparse_codes *sparse = &s->sparse;
     const uint8_t *labels = s->columns[CLASS_COLUMN(s)].held, *held = partner->held;
