@@ -280,3 +280,26 @@ def test_small_files_that_are_parsed_together_keep_their_own_rows(write):
     assert (list(data.X["a"]), "".join(data.y)) == ([1, 3, 5, 7, 1, 1, 3], "xxyyyzz")
     assert [str(one.message).count("row 5") for one in notices] == [1, 0]
     assert "(row 4 of" in str(notices[1].message)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Accel X: {}, Y: {}, Z: {} m/s^2",
+        "x = {} g | y = {} g | x = {} %",
+        "{{'x': {}, 'y': {}, 'z': {}}}",
+        '2024-01-01 10:00:{i:02},250 "lab/imu" {{"acc": [{}, {}], "t": {}}}',
+    ],
+)
+def test_values_that_carry_their_names(write, form):
+    np.testing.assert_array_equal(nibblemi.read(write(text(form, ""), "log.txt"), "@file").X, X)
+
+
+def test_sensors_that_take_turns_are_long_form(write):
+    with pytest.raises(DataError, match="long form"):
+        nibblemi.read(write(text("{i},{y},{},{},{}", "time,from,x,y,z\n", ["ACC", "GYR"] * 20)), "@file")
+
+
+def test_an_array_with_a_row_for_each_channel(tmp_path):
+    np.save(tmp_path / "a.npy", np.tile(X, (3, 1)).T)
+    np.testing.assert_array_equal(nibblemi.read(tmp_path / "a.npy", "@file").X[:40], X)

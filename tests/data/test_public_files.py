@@ -26,6 +26,7 @@ def sample(name):
     return data_folder().parent / "files" / name
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::nibblemi.NibblemiWarning")
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_public_set_is_read_whole_and_without_notices(name):
@@ -87,6 +88,7 @@ def test_examples_are_those_of_scikit_learn(name):
     assert list(data.y) == list(bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target)
 
 
+@pytest.mark.slow
 def test_digits_needs_no_slow_import():
     script = "import sys, nibblemi; nibblemi.read('example:digits'); print({'sklearn', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

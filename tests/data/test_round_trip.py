@@ -14,7 +14,7 @@ from sklearn.datasets import dump_svmlight_file
 
 import nibblemi
 
-pytestmark = pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")]
 
 NAMES = ["aX", "temp °C", "Größe", "light (lx)", "µT", "rpm"]
 CLASSES = ["rest", "walk, slow", "arrêt", 'tap, "x"']

@@ -53,6 +53,7 @@ def log():
     return frame.assign(label=y).to_csv(index=False, lineterminator="\r\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("window", [None, "50:20"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_batches_change_nothing(write, log, shrink_limits, window, encoding):
@@ -64,6 +65,7 @@ def test_batches_change_nothing(write, log, shrink_limits, window, encoding):
     assert (list(parts.y), parts.decisions) == (list(whole.y), whole.decisions)
 
 
+@pytest.mark.slow
 def test_commands_keep_codes_from_a_sample_that_loses_nothing_rare(write, log, shrink_limits):
     path = write(log)
     commands = (("rank", path, "--json"), ("inspect", path, "--json"))

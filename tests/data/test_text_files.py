@@ -255,6 +255,7 @@ def test_a_file_past_the_limit_is_refused_unread(write):
 PIECES = [*',,,;\t \n\n\n"#:-?a01', "1.5", "2,5", "label", "id", "time", "2024-01-02", "Total", "1e999", "9" * 30]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.integers(0, 200))
 def test_any_text_gives_a_table_or_a_clear_error(tmp_path_factory, text, at):

@@ -44,7 +44,7 @@ class Words:
 
     @property
     def nbytes(self) -> int:
-        return self.codes.nbytes + 64 * len(self.distinct)
+        return self.codes.nbytes + 96 * len(self.distinct)
 
     def counts(self) -> NDArray[np.int64]:
         counts = np.zeros(len(self.distinct) + 1, np.int64)

@@ -21,6 +21,7 @@ class Dialect:
     """Values that stand for a gap, besides the usual ones."""
     verbatim: Sequence[Sequence[str | int | None]] = ()
     """The label and the groups, each as the names or positions to try. Their cells stay text: 1.10 may not be 1.1."""
+    windows_in_rows: bool = False
 
     def __post_init__(self) -> None:
         if self.separator is not None:

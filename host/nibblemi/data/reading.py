@@ -104,7 +104,8 @@ def read(
     gaps = _gaps(missing)
     usual_labels = [*LABEL_NAMES, -1 if len(files) == 1 and not label_names else None]
     verbatim = [usual_labels if target is None else [target], [groups]]
-    dialect = Dialect(encoding, separator, decimal, header, sheet, [gap for gap in gaps if gap != "none"], verbatim)
+    markers = [gap for gap in gaps if gap != "none"]
+    dialect = Dialect(encoding, separator, decimal, header, sheet, markers, verbatim, channels is not None)
     formats = Formats(files, dialect, log, limits)
     # What comes out of an archive is never written to disk.
     may_spill = (in_batches.get() or spec is not None) and not any(file.packed for file in files)

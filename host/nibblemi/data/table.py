@@ -104,6 +104,9 @@ class Table:
         """After the last batch."""
         if not self.rows:
             raise DataError(f"Cannot read {self.files[0].title}: it has no rows of data.")
+        if not any(column.named for column in self.columns.values()):
+            # One that was empty in the first batch was added later. column9 comes before column10.
+            self.columns = dict(sorted(self.columns.items(), key=lambda item: (len(item[0]), item[0])))
         for i, file in enumerate(self.files):
             if i not in self.file_columns:
                 self.log.about(file.name).warn("files", "it has no rows of data, and was skipped.")

@@ -20,6 +20,9 @@ from ..dialect import Dialect
 from ..files import open_zip, require_size
 from ..spelling import LABEL_NAMES
 
+MOST_CHANNELS = 16
+"""A matrix with so few rows, each much longer, has a row for each channel."""
+
 _LABELS = ("y", *LABEL_NAMES, "labels", "targets", "gnd")
 _FEATURES = ("x", "data", "features", "fea")
 _NAMES = ("feature_names", "featurenames", "names", "columns")
@@ -51,16 +54,16 @@ def read_mat(content: bytes, dialect: Dialect, log: Log) -> Batch:
             for field, item in value.items() if isinstance(value, dict) else [(name, value)]:
                 if not field.startswith("__"):
                     arrays[f"{name}.{field}" if field in arrays else field] = item.toarray() if issparse(item) else item
-        return _from_arrays({name: np.asarray(value) for name, value in arrays.items()}, log)
+        return _from_arrays({name: np.asarray(value) for name, value in arrays.items()}, dialect, log)
 
 
 def read_numpy(content: bytes, dialect: Dialect, log: Log) -> Batch:
     with _parsing("NumPy file"):
         if not content.startswith(b"PK"):
-            return _from_arrays({"": _npy(content)}, log)
+            return _from_arrays({"": _npy(content)}, dialect, log)
         with open_zip(io.BytesIO(content), "NumPy file") as archive:
             arrays = {name.removesuffix(".npy"): _npy(archive.read(name)) for name in archive.namelist()}
-        return _from_arrays(arrays, log)
+        return _from_arrays(arrays, dialect, log)
 
 
 def _npy(content: bytes) -> NDArray[Any]:
@@ -75,7 +78,7 @@ def _npy(content: bytes) -> NDArray[Any]:
     return np.load(io.BytesIO(content), allow_pickle=False)
 
 
-def _from_arrays(arrays: dict[str, NDArray[Any]], log: Log) -> Batch:
+def _from_arrays(arrays: dict[str, NDArray[Any]], dialect: Dialect, log: Log) -> Batch:
     """The table is `X`, or else the largest array, and all others that have as many rows. `y` is the label."""
 
     def called(names: tuple[str, ...]) -> str | None:
@@ -102,6 +105,10 @@ def _from_arrays(arrays: dict[str, NDArray[Any]], log: Log) -> Batch:
             )
         arrays[main] = arrays[main].T
         log.warn("format", f"{main!r} has a column for each label, so its columns are read as rows.")
+    rows = len(arrays[main])
+    if not (label or dialect.windows_in_rows) and rows <= MOST_CHANNELS and arrays[main].size >= 20 * rows**2:
+        arrays[main] = arrays[main].T
+        log.warn("format", f"its {rows} long rows are read as channels.", "--channels")
     if label and arrays[label].ndim > 1:
         raise DataError(f"{label!r} has several columns. Save one label for each row, such as y.argmax(axis=1).")
 

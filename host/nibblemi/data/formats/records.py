@@ -22,9 +22,9 @@ LineParser = Callable[[str], Record | None]
 MOST_EMPTY_CELLS = 50_000_000
 """Records that seldom share their names would make a huge table of nothing."""
 
-_PLOTTED = re.compile(r"([A-Za-z_]\w{0,63}) ?[:=] ?([-+.\w]+)")
-_PLOTTER_LINE = re.compile(rf">?(?:{_PLOTTED.pattern}(?:[,;\t ]+|$))+")
-_OBJECT_LINE = re.compile(r"""[^{",]*\{\s*".*\}\W*""")
+_NAMED_VALUE = re.compile(r"""\b([A-Za-z_]\w{0,63}(?: [A-Za-z_]\w{0,63}){0,2})'? ?[:=] *'?([-+.\w]+)""")
+_UNIT = re.compile(r"(?<!\w)[^\W\d]{1,5}(?:/[^\W\d]{1,3})?(?:\^?[23])?(?!\w)")
+_OBJECT_LINE = re.compile(r"""(?:[^{,]|,\d{3} )*+(?<!")\{\s*"[^"].*\}\W*""")
 _DIFFERENT = "are garbled, or name different values. Print all the values of one sample on one line."
 
 
@@ -37,17 +37,26 @@ def _json_line(line: str) -> Record | None:
 
 
 def _plotter_line(line: str) -> Record | None:
-    return dict(_PLOTTED.findall(line)) if _PLOTTER_LINE.fullmatch(line.strip()) else None
+    """Also as sketches print for people: `Temp: 21.5 C, Light = 300 lx`. Only a unit may follow each value."""
+    *parts, end = _NAMED_VALUE.split(line)
+    between, names, values = [*parts[::3], end], parts[1::3], parts[2::3]
+    if not names or any(map(str.isalnum, between[0] + "".join(_UNIT.sub("", text, 1) for text in between[1:]))):
+        return None
+    if len(set(names)) < len(names):
+        names = [
+            f"{name}_{count}" if (count := names[: j + 1].count(name)) > 1 else name for j, name in enumerate(names)
+        ]
+    return dict(zip(names, values, strict=True))
 
 
 def record_kind(text: str, suffix: str) -> LineParser | None:
     """What parses the lines, if most of the first ones are records."""
     lines = [line.strip() for line in without_log_marks("\n".join(first_lines(text))).split("\n") if line.strip()]
     lower = lines[len(lines) // 2 :][:40]
-    if suffix in (".json", ".jsonl", ".ndjson"):
+    if suffix in (".json", ".jsonl", ".ndjson") and "{" in text:
         return _json_line
-    for form, parser in ((_OBJECT_LINE, _json_line), (_PLOTTER_LINE, _plotter_line)):
-        if 2 * sum(bool(form.fullmatch(line)) for line in lower) > len(lower):
+    for is_record, parser in ((_OBJECT_LINE.fullmatch, _json_line), (_plotter_line, _plotter_line)):
+        if 2 * sum(bool(is_record(line)) for line in lower) > len(lower):
             return parser
     return None
 

@@ -12,7 +12,7 @@ from ..decisions import Log
 from ..files import require_size
 from ..infer.heading import HEAD_ROWS
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 21
 HEAD_BYTES = 1 << 18
 LONGEST_LINE = 1 << 28
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]

@@ -19,21 +19,27 @@ _MARKER = re.compile(r"-[1-9]00+|-?999+(\.9+)?|-99(\.9+)?|-12[78]|-3276[78]|6553
 
 
 def doubt_long_form(draft: Draft) -> None:
-    """One column of values, and one that says which sensor each is from."""
+    """One column says which sensor each row is from."""
     columns = {name: kind for name, kind in draft.kinds.items() if name != draft.groups_from}
     if not draft.label_is_guessed:
         columns.pop(draft.target, None)
     values = [name for name, kind in columns.items() if kind == NUMBERS]
-    for name, kind in columns.items() if len(values) == 1 else ():
+    for name, kind in columns.items() if values else ():
         cells = draft.evidence[name]
-        if kind in (CATEGORIES, ID) and isinstance(cells, Words) and 1 < len(cells.distinct) <= len(cells) / 3:
-            has_clock = TIMESTAMP in columns.values() and name != draft.target
-            if name not in draft.included and (has_clock or _SENSOR_WORDS.intersection(words_in(name))):
-                raise DataError(
-                    f"The table seems to be in long form: {name!r} says whether {values[0]!r} is of "
-                    f"{quoted(cells.distinct, 3)}. Pivot it to a column for each sensor, as pandas' pivot_table(index="
-                    f"TIME, columns={name!r}, values={values[0]!r}) does. If it is a feature, give --include {name}."
-                )
+        if kind not in (CATEGORIES, ID) or name in draft.included or not isinstance(cells, Words):
+            continue
+        sensors, has_clock = len(cells.distinct), TIMESTAMP in columns.values() and name != draft.target
+        if not 1 < sensors <= len(cells) / 3:
+            continue
+        is_called_so = bool(_SENSOR_WORDS.intersection(words_in(name)))
+        repeats, changes = cells.codes[sensors:] == cells.codes[:-sensors], np.diff(cells.codes) != 0
+        take_turns = min(repeats.mean(), changes.mean()) > 0.9
+        if (len(values) == 1 and (has_clock or is_called_so)) or (has_clock and take_turns):
+            raise DataError(
+                f"The table seems to be in long form: {name!r} says whether {values[0]!r} is of "
+                f"{quoted(cells.distinct, 3)}. Pivot it to a column for each sensor, as pandas' pivot_table(index="
+                f"TIME, columns={name!r}, values={values[0]!r}) does. If it is a feature, give --include {name}."
+            )
 
 
 def doubt_label(draft: Draft) -> None:

@@ -58,9 +58,10 @@ def doubt_file_names(files: list[File]) -> None:
         len(files) == folders * len(labels) > len(labels) and len(set(map(frozenset, counts.values()))) > 1
     )
     if any(counting) and len(counts) > 1 and not is_list_of_classes:
+        takes = [label for label in labels if label.startswith(max(counting))]
         raise DataError(
-            f"Files such as {quoted((label for label in labels if label.startswith(max(counting))), 2)} may be takes of "
-            "one class, or a class each. Give a --pattern such as '{label}{take:d}.csv', or --target @file."
+            f"Files such as {quoted(takes[:2])} may be takes of one class, or a class each. Give a --pattern such as "
+            "'{label}{take:d}.csv', or --target @file."
         )
 
 
