@@ -56,7 +56,8 @@ def members(cls: type) -> Iterator[str]:
         notes = field_notes(cls)
         for field in fields(cls):
             if field.repr or field.name in notes:
-                yield f"- `{field.name}` {' '.join(notes.get(field.name, field.metadata.get('help', '')).split())}".rstrip()
+                note = notes.get(field.name, field.metadata.get("help", ""))
+                yield f"- `{field.name}` {' '.join(note.split())}".rstrip()
     for name, member in vars(cls).items():
         if name.startswith("_") or cls is Options:
             continue
