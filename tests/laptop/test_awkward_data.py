@@ -36,6 +36,12 @@ def test_huge_codes_take_no_memory(X, y):
     assert nibblemi.rank(codes * 10**15, y) == nibblemi.rank(codes, y)
 
 
+def test_integers_that_float64_would_merge_are_refused(y):
+    with pytest.raises(DataError, match="subtract their offset"):
+        nibblemi.rank(2**60 + y[:, None], y)
+    assert nibblemi.rank(2**60 + 2**20 * y[:, None], y).relevance == pytest.approx([1], abs=0.02)
+
+
 def test_integer_column_names_are_accepted(X, y):
     assert nibblemi.rank(pd.DataFrame(X, columns=range(10, 16)), y, k=2, keep="15").names == ["15", "12"]
 

@@ -13,11 +13,10 @@ from ..errors import DataError, OptionError, notice
 from ..options import MAX_LEVELS, Options
 from ..support.workers import ALONE, Workers
 from .balance import Balance
-from .binning import Bins, code_stored, column_runs, cut_block, cut_sparse, mdl_edges
+from .binning import FEW_VALUES, Bins, code_stored, column_runs, cut_block, cut_sparse, mdl_edges
 from .categories import fit_categories
 from .columns import Table, by_columns
 from .sparse import SparseCodes
-from .values import MAX_CATEGORIES as MAX_CATEGORIES
 from .values import Text, as_text
 
 # As bytes, so that NumPy converts nothing: on small data that takes longer than the work.
@@ -197,6 +196,8 @@ class _Fitter:
             found = cut_sparse(block, self.weights, self.bins, self.binning == "width")
         else:
             found = cut_block(block, self.weights, self.bins, self.binning == "width", codes)
+        if block.dtype.kind in "iu" and block.dtype.itemsize == 8 and not self.table.sparse:
+            self._refuse_merged_integers(block, found, part.start)
         if self.labels is not None:
             self._cut_by_class(block, found, part.start, self.labels)
         present = np.maximum(found.counts, _ONE)
@@ -218,6 +219,15 @@ class _Fitter:
             )
         levels = np.array([found.levels + found.has_missing], np.uint8)
         return _Fitted(np.empty(0), np.zeros(1, np.uint8), levels, np.array([found.has_missing]), np.zeros(1, bool))
+
+    def _refuse_merged_integers(self, block: NDArray, found: Bins, first: int) -> None:
+        """Edges are float64. That matters only if a column is left with few values, and they were more."""
+        for at, value in enumerate(block[0].tolist()):
+            if abs(value) >= 2**53 and found.distinct[at] < min(FEW_VALUES, len(np.unique(block[:, at]))):
+                raise DataError(
+                    f"{self._names[first + at]!r} holds integers, such as {value}, that differ by less than float64 "
+                    "can show: subtract their offset first."
+                )
 
     def _cut_by_class(self, block: Any, found: Bins, first: int, labels: NDArray[np.uint8]) -> None:
         for at in np.flatnonzero(found.counts > 1).tolist():
