@@ -117,6 +117,7 @@ def test_infinity_falls_in_the_end_bin(X, y, binning):
 
 
 @pytest.mark.parametrize("criterion", ["mrmr", "jmi"])
+@pytest.mark.slow
 def test_a_sparse_matrix_is_never_made_dense(criterion):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=50_000)
@@ -161,6 +162,7 @@ def test_features_that_must_stay_count_in_the_redundancy(X, y):
     assert nibblemi.rank(X, y, k=3, keep=[2, 1]).indices == [2, 1, 4]
 
 
+@pytest.mark.slow
 def test_more_features_than_a_narrow_index_holds(y):
     X = np.random.default_rng(2).integers(2, size=(len(y), 66_000), dtype=np.uint8)
     X[:, 65_999] = y

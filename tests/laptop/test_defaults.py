@@ -31,6 +31,7 @@ def rare_faults(seed, faults, low, shift):
 
 @pytest.mark.parametrize("options", [{}, {"bits": 16}, {"criterion": "cmim"}])
 @pytest.mark.parametrize(("faults", "low"), [(20, 0), (20, 10), (20, 7), (20, 3), (8, 0), (200, 60)])
+@pytest.mark.slow
 def test_the_column_that_separates_rare_faults_comes_first(faults, low, options):
     assert all(rank(*rare_faults(seed, faults, low, 3), k=1, **options).indices == [1] for seed in range(5))
 
@@ -56,6 +57,7 @@ def test_a_class_of_one_row_hardly_moves_the_edges():
 
 @pytest.mark.parametrize("faults", [20, 150])
 @pytest.mark.parametrize("values", [None, 12])
+@pytest.mark.slow
 def test_bins_that_saw_the_labels_do_not_flatter_noise(faults, values):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(1500, 2000)) if values is None else rng.integers(values, size=(1500, 2000))
@@ -84,6 +86,7 @@ def signal_and_text(seed):
     return pd.DataFrame({"text": words, "signal": rng.normal(size=150) + 0.8 * y}), y
 
 
+@pytest.mark.slow
 def test_random_text_of_many_levels_does_not_beat_a_signal():
     cases = [signal_and_text(seed) for seed in range(100)]
     assert sum(rank(X, y, k=1).names == ["signal"] for X, y in cases) >= 95
@@ -128,6 +131,7 @@ def test_weights_count_as_repeated_rows_and_sparse_as_dense():
 
 
 @pytest.mark.parametrize("rows", [600, 20_000])
+@pytest.mark.slow
 def test_a_rounded_measurement_is_binned(rows):
     for seed in range(10):
         rng = np.random.default_rng(seed)

@@ -27,6 +27,7 @@ def planted(seed, kind):
 
 @pytest.mark.parametrize("kind", ["causes", "effects"])
 @pytest.mark.parametrize("options", [{}, {"bits": 8}, *({"criterion": name} for name in ("mim", "jmi", "cmim"))])
+@pytest.mark.slow
 def test_auto_keeps_the_planted_features_and_little_noise(kind, options):
     good = 0
     for seed in range(10):
@@ -77,6 +78,7 @@ def weak_signal(seed, text_tells):
 
 @pytest.mark.filterwarnings("ignore:Nothing is informative")
 @pytest.mark.parametrize("options", [{}, {"preset": "textbook"}])
+@pytest.mark.slow
 def test_random_text_does_not_hide_a_weak_signal_from_auto(options):
     picks = [rank(*weak_signal(seed, False), k="auto", **options).names for seed in range(40)]
     assert picks.count(["signal"]) >= 32
@@ -111,6 +113,7 @@ def drifting(rng, memory, columns=20):
 
 @pytest.mark.parametrize("memory", [1, 0.9])
 @pytest.mark.parametrize("runs", RUNS)
+@pytest.mark.slow
 def test_drift_does_not_pass_against_labels_in_runs_and_signals_do(runs, memory):
     for seed in range(3):
         rng = np.random.default_rng(seed)

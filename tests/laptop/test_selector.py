@@ -90,6 +90,7 @@ def test_a_regression_target_and_a_threshold():
         "from nibblemi.cli.main import main; main(['--help'], standalone_mode=False)",
     ],
 )
+@pytest.mark.slow
 def test_heavy_libraries_are_not_loaded(program):
     check = "; import sys; assert not {'sklearn', 'matplotlib', 'pandas', 'scipy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", program + check], check=True, capture_output=True)
