@@ -86,6 +86,9 @@ def build_package(target: str, home: Path) -> None:
         # Under the stable ABI, every 64-bit POSIX system can use this computer's headers.
         suffix, flags = ".abi3.so", [f"-I{sysconfig.get_path('include')}", "-fPIC"]
         flags += ["-undefined", "dynamic_lookup"] * ("macos" in target)
+    # Zig turns this feature off by name, and then its clang fails on functions that ask for AVX-512.
+    flags += ["-mcpu=baseline+evex512"] * target.startswith("x86_64")
+    flags += os.environ.get("CFLAGS", "").split()
     for extension in run_setup("setup.py", stop_after="init").ext_modules:
         own = [f"-I{folder}" for folder in extension.include_dirs] + extension.extra_compile_args
         own += [f"-D{name}={value}" for name, value in extension.define_macros]

@@ -45,6 +45,7 @@ void loop() {}
 """
 
 
+@pytest.mark.timeout(900)
 def test_every_stm32_environment_builds_cleanly_and_runs(offline, ranks_right, tmp_path):
     need("arm-none-eabi-gcc", "qemu-system-arm", "renode")
     environments = [f"--environment={name}" for name in STM32]

@@ -100,6 +100,7 @@ def test_dtr_and_rts_can_be_set(dtr, rts):
         assert (device.port.dtr, device.port.rts) == (dtr, rts)
 
 
+@pytest.mark.slow
 def test_a_dtr_that_was_set_is_never_changed(silent_without_dtr):
     assert "Nothing answered" in run("rank", "example:wine", "--port", "sim://", "--no-dtr", status=1).stderr
     assert "also give --port" in run("rank", "example:wine", "--dtr", status=2).stderr

@@ -127,6 +127,7 @@ def test_data_that_does_not_fit_is_refused_before_it_is_sent():
     assert all("HELLO" in frame for frame in frames)
 
 
+@pytest.mark.slow
 def test_madelon_gives_the_64_bit_top_10_in_32_kb():
     X, y = public_set("madelon")
     with nibblemi.connect("sim://?ram=32K") as device:

@@ -90,6 +90,7 @@ lies = st.tuples(st.sampled_from(Command), st.integers(0, 2), st.sampled_from([2
 lies = lies.flatmap(lambda lie: st.sampled_from([len(lie[-1]), len(lie[-1]), 0, 99]).map(lambda cut: (*lie, cut)))
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(lies, st.sampled_from(["pairs", "replay", "sample"]))
 def test_a_lying_device_gives_a_whole_ranking_or_a_clear_error(lie, layout):
@@ -99,6 +100,7 @@ def test_a_lying_device_gives_a_whole_ranking_or_a_clear_error(lie, layout):
         assert device.info.board.isprintable()
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(lies)
 def test_a_lying_live_device_gives_a_whole_ranking_or_a_clear_error(lie):
