@@ -24,6 +24,16 @@ def line_seconds(faults: str, seed: int) -> float:
         return device.port.clock()
 
 
+def early_stop(cut: dict[str, object]) -> str:
+    """Against the same job made to the end, as `counters` asks for."""
+    data, passes = nibblemi.read("example:digits"), []
+    for counters in (False, True):
+        with nibblemi.connect("sim://?ram=8K") as device:
+            ranking = device.rank(data.X, data.y, layout="replay", counters=counters, **cut)
+        passes.append(ranking.passes)
+    return f"{len(ranking)} picks in {passes[0]} passes, and {passes[1]} without the early stop"
+
+
 def best_seconds(function) -> float:
     return min(timeit.repeat(function, number=1, repeat=5))
 
@@ -45,6 +55,7 @@ def main() -> None:
     print("5,000 rows of 24 features at 115,200 baud, mean of 10 seeds")
     for faults in FAULTS:
         print(f"  {faults or 'clean':14} {sum(line_seconds(faults, seed) for seed in range(10)) / 10:6.1f} s")
+    print(f"example:digits in 8 KB, k=40, threshold=0.3: {early_stop({'k': 40, 'threshold': 0.3})}", flush=True)
     for shape in ((5000, 24), (200_000, 40), (500, 3000)):
         X, y = sensor_rows(*shape)
         sim = best_seconds(partial(on_sim, X, y))
