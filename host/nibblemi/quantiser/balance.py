@@ -115,7 +115,9 @@ class Balance:
                 return {}
             columns, coarse, may_move = columns[wanted], coarse.take(wanted), may_move[wanted]
         block = _take(block, columns)
-        fine_bins = self._quantiles(block, FEW_VALUES)
+        # Codes that are made while cutting save reading wide numbers again for the tables.
+        is_wide = isinstance(block, np.ndarray) and block.dtype != np.uint8
+        fine_bins = self._quantiles(block, FEW_VALUES, np.empty(block.shape, np.uint8, order="F") if is_wide else None)
         tables = self._tables(block, fine_bins)
         fine = Evidence.of(tables)
 
