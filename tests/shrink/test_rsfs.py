@@ -33,11 +33,13 @@ def test_shifted_features_and_an_xor_pair_are_found():
 
 
 @pytest.mark.parametrize(("features", "seeds"), [(10, 20), (100, 8), (1000, 2)])
+@pytest.mark.slow
 def test_little_is_kept_of_pure_noise(features, seeds):
     kept = [RSFS(draws=100, random_state=seed).fit(*noise(seed, features)).get_support() for seed in range(seeds)]
     assert np.mean(kept) <= 0.02
 
 
+@pytest.mark.slow
 def test_the_papers_rule_stops_at_a_thousand_and_keeps_noise():
     fits = [RSFS(method="paper").fit(*noise(seed, 10)) for seed in range(5)]
     assert all(fit.n_iter_ % 1000 == 0 and fit.threshold_ == pytest.approx(2.3263, abs=1e-4) for fit in fits)
@@ -71,6 +73,7 @@ class WeightedNeighbours(ClassifierMixin, BaseEstimator):
 
 
 @pytest.mark.parametrize(("k", "rows", "features"), [(1, 40, 3), (3, 700, 30), (6, 90, 90)])
+@pytest.mark.slow
 def test_the_built_in_knn_agrees_with_scikit_learns_neighbours(k, rows, features):
     rng = np.random.default_rng(k)
     X, y = rng.normal(size=(rows, features)), rng.choice(3, rows, p=[0.6, 0.3, 0.1])
@@ -87,12 +90,14 @@ def test_any_classifier_is_seeded():
 
 
 @pytest.mark.parametrize("method", ["calibrated", "paper"])
+@pytest.mark.slow
 def test_the_result_depends_on_the_seed_and_not_on_threads(method):
     one, two, other = (quick(method=method, **how).fit(*small()) for how in ({}, {"n_jobs": 2}, {"random_state": 1}))
     assert np.array_equal(one.relevance_, two.relevance_)
     assert not np.array_equal(one.relevance_, other.relevance_)
 
 
+@pytest.mark.slow
 def test_groups_expose_channels_that_only_drift():
     sets = [drifting(seed, 6) for seed in range(10)]
     leaky = np.array([quick(shuffle=True).fit(X, y).get_support() for X, y, _ in sets])
@@ -164,6 +169,7 @@ def test_the_shortlist_is_the_shortest_run_near_the_best_score():
     assert len(fit.shortlist_) == min(n for n in expected if expected[n] >= max(expected.values()) - 0.005 - 1e-9)
 
 
+@pytest.mark.slow
 def test_a_long_shortlist_ends_just_where_the_score_is_reached():
     rng = np.random.default_rng(0)
     y = np.arange(600) % 2
@@ -173,6 +179,7 @@ def test_a_long_shortlist_ends_just_where_the_score_is_reached():
 
 
 @pytest.mark.filterwarnings("ignore:The labels come in")
+@pytest.mark.slow
 def test_recordings_without_group_names_expose_drift_too():
     kept = np.array([RSFS(draws=100).fit(*drifting(seed, 6)[:2]).get_support() for seed in range(6)])
     assert kept[:, 0].sum() >= 5 and kept[:, 1:6].mean() <= 0.15
@@ -187,10 +194,12 @@ def test_hopeless_data():
 
 @pytest.mark.filterwarnings("ignore")
 @parametrize_with_checks([RSFS(draws=5, n_dummies=5, cv=2), RSFS(method="paper", max_iter=100, cv=2)])
+@pytest.mark.slow
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_command(tmp_path):
     X, y, groups = drifting(0, 6)
     path, plot = tmp_path / "takes.csv", tmp_path / "plot.svg"
@@ -213,6 +222,7 @@ def test_command(tmp_path):
     assert ".png" in run("rsfs", path, "--plot", tmp_path / "plot.bmp", status=2).stderr
 
 
+@pytest.mark.slow
 def test_only_and_drop_keep_the_indices_of_the_file(tmp_path):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 5)), columns=list("abcde"))
     y, path = X["d"] > 0, tmp_path / "rows.csv"

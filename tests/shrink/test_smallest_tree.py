@@ -69,6 +69,7 @@ def test_the_default_on_six_public_sets():
     assert mr >= 0.78 and ar >= 0.97
 
 
+@pytest.mark.slow
 def test_the_winner_is_named_and_its_model_can_be_fitted_again():
     X, y = noisy_sum(1, 1500)
     result = nibblemi.shrink(X, y)
@@ -87,6 +88,7 @@ def test_a_branch_for_each_category_wins_where_it_is_smaller():
 
 
 @pytest.mark.parametrize("method", ["auto", "p+vs"])
+@pytest.mark.slow
 def test_a_rare_class_is_kept_though_one_leaf_would_keep_the_accuracy(method):
     rng = np.random.default_rng(0)
     X, y = rng.integers(8, size=(6000, 5)), np.zeros(6000, bool)
@@ -122,6 +124,7 @@ def test_folds_are_refused_where_they_would_be_ignored():
         nibblemi.shrink(*noisy_sum(0, 50), cv=[(np.arange(30), np.arange(30, 50))], shuffle=True)
 
 
+@pytest.mark.slow
 def test_command(tmp_path):
     result = json.loads(run("shrink", "example:wine", "--json", "--plot", tmp_path / "leaves.svg").stdout)
     assert result["method"] == "binary" and result["leaves"] < 10

@@ -51,6 +51,7 @@ def test_the_papers_inequality(seed, classes, method):
     assert after <= before
 
 
+@pytest.mark.slow
 def test_the_fall_in_entropy_averages_what_the_paper_proves():
     """At eps = 1 it is the weighted sum of the squared entropies."""
     X = np.column_stack([F3, CLASS])  # The second column is never removed, so no row is dropped.
@@ -89,6 +90,7 @@ def test_an_array_of_text():
 
 
 @pytest.mark.parametrize(("binning", "metric"), [("frequency", "entropy"), ("width", "entropy"), ("mdl", "gain")])
+@pytest.mark.slow
 def test_in_a_pipeline(binning, metric):
     X, y = public_set("waveform")
     whole = C45Classifier(binning=binning).fit(X[:2500], y[:2500])
@@ -105,6 +107,7 @@ def test_nothing_is_removed_if_no_eps_keeps_the_accuracy():
     assert selector.eps_ == np.inf
 
 
+@pytest.mark.slow
 def test_p_plus_vs_halves_the_tree_and_keeps_the_accuracy():
     result = nibblemi.shrink(*public_set("wall_robot"), method="p+vs")
     assert result.mr >= 0.55 and result.ar >= 0.96
@@ -116,6 +119,7 @@ def test_p_plus_vs_halves_the_tree_and_keeps_the_accuracy():
 
 @pytest.mark.filterwarnings("ignore:The small tree")
 @pytest.mark.parametrize("method", ["auto", "p+vs"])
+@pytest.mark.slow
 def test_held_out_labels_do_not_choose_the_tree(method):
     X, y = public_set("waveform")
     X, y, cv = X[:900], y[:900], [(np.arange(600), np.arange(600, 900))]
@@ -128,6 +132,7 @@ def test_held_out_labels_do_not_choose_the_tree(method):
 
 
 @pytest.mark.filterwarnings("ignore:The small tree finds")
+@pytest.mark.slow
 def test_groups_expose_a_channel_that_only_drifts():
     X, y, groups = drifting(0, 10)
     assert nibblemi.shrink(X[:, 1:6], y, shuffle=True).accuracy > 0.9
@@ -158,6 +163,7 @@ def test_many_rows_choose_eps_on_a_sample_but_are_all_measured():
     assert first.training_rows == len(ValueSelector(eps=first.eps, bins=6).fit(X[train], y[train]).sample_indices_)
 
 
+@pytest.mark.slow
 def test_only_and_drop_act_as_if_the_other_columns_were_not_there():
     X, y = public_set("wall_robot")
     rest = X.iloc[:, 11:20]
@@ -167,6 +173,7 @@ def test_only_and_drop_act_as_if_the_other_columns_were_not_there():
     assert np.array_equal(result.model.predict(X), expected.model.predict(rest))
 
 
+@pytest.mark.slow
 def test_losing_a_class_is_said():
     with pytest.warns(NibblemiWarning, match="under half as many"), pytest.warns(match="single leaf"):
         nibblemi.shrink(*public_set("kr_vs_kp"), eps=0.1)
@@ -192,6 +199,7 @@ def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_command(tmp_path):
     X, y, groups = drifting(0, 10)
     path = tmp_path / "takes.csv"

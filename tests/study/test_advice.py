@@ -30,6 +30,7 @@ def measurement():
     return X, 100 + 5 * X[:, 2] + 5 * X[:, 6] + 10 * random.normal(size=600)
 
 
+@pytest.mark.slow
 def test_unequal_classes_get_balanced_accuracy(graded):
     data = rare_faults(2000, 40)
     study, plan = nibblemi.sweep(*data, k=1, **QUICK), nibblemi.plan(*data, k=1, ram="2K", seeds=1)
@@ -39,6 +40,7 @@ def test_unequal_classes_get_balanced_accuracy(graded):
     assert nibblemi.sweep(*graded, **QUICK).score_name == "accuracy"
 
 
+@pytest.mark.slow
 def test_a_rare_class_survives_every_limit_on_rows():
     with pytest.warns(nibblemi.NibblemiWarning, match="measured on"):
         study = nibblemi.sweep(*rare_faults(60_000, 30), k=1, max_rows=10_000, criterion="mrmr", **QUICK)
@@ -56,7 +58,8 @@ def test_a_measured_target_gets_scikit_learns_r2():
         nibblemi.plan(X, y, ram="2K", balanced=True)
 
 
-@pytest.mark.parametrize("estimator", ["knn", "tree", "logistic", pytest.param("forest", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("estimator", ["knn", "tree", "logistic", "forest"])
+@pytest.mark.slow
 def test_named_estimators_find_a_weak_signal_in_a_measurement(estimator):
     X, y = measurement()
     study = nibblemi.sweep(X[:, 2:7], y, k=2, estimator=estimator, cv=3, criterion="mrmr", **QUICK)
@@ -85,6 +88,7 @@ def test_cmim_is_tried_beside_mrmr_and_wins_where_useful_features_overlap():
     assert study.criterion == "cmim" and sorted(nibblemi.rank(X, y, **study.options).indices) == [0, 9]
 
 
+@pytest.mark.slow
 def test_a_default_criterion_that_no_device_can_run_is_left_out():
     random = np.random.default_rng(0)
     X, y = random.normal(size=(2000, 3)), [f"c{label}" for label in random.integers(100, size=2000)]
@@ -93,6 +97,7 @@ def test_a_default_criterion_that_no_device_can_run_is_left_out():
 
 
 @pytest.mark.parametrize(("shift", "reason"), [(0, "the commonest class"), (4, "as many random features")])
+@pytest.mark.slow
 def test_nothing_is_recommended_if_the_picks_do_not_beat_the_baselines(shift, reason, tmp_path):
     random = np.random.default_rng(0)
     y = random.integers(2, size=500)

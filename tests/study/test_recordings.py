@@ -28,6 +28,7 @@ def test_held_out_groups_expose_drift_and_group_picks_show_the_signal(rooms):
     assert "only in the training groups: humidity." in str(study)
 
 
+@pytest.mark.slow
 def test_every_result_is_that_of_dropping_what_drifts(rooms):
     options = QUICK | {"groups": rooms.room, "sensors": {"air": ["humidity", "gas"], "damp": "humidity"}}
     found = nibblemi.sweep(rooms[CHANNELS], rooms.label, **options)
@@ -63,6 +64,7 @@ def test_groups_with_one_class_each_are_ranked_in_sets_of_all_classes(rooms):
     assert [feature.name for feature in study.groups.features if feature.drifts] == ["humidity"]
 
 
+@pytest.mark.slow
 def test_one_recording_a_class_is_warned_of_or_refused(rooms, tmp_path):
     one = rooms[rooms.room == "room0"]
     with pytest.warns(nibblemi.NibblemiWarning, match="drift cannot be told from class"):
@@ -73,6 +75,7 @@ def test_one_recording_a_class_is_warned_of_or_refused(rooms, tmp_path):
 
 
 @pytest.mark.parametrize("command", [("sweep", "--bits", "8", "--rule", "rescale"), ("plan", "--ram", "2K")])
+@pytest.mark.slow
 def test_commands_hold_out_groups(rooms, tmp_path, command):
     rooms.to_csv(tmp_path / "nose.csv", index=False)
     lines = run(*command, tmp_path / "nose.csv", "--groups", "room", "--seeds", "1").stdout.splitlines()
@@ -95,6 +98,7 @@ def test_a_sensor_is_lost_only_if_no_other_stands_in():
     assert study.enough_features == 2
 
 
+@pytest.mark.slow
 def test_windows_and_sensors_in_the_command(tmp_path):
     random = np.random.default_rng(0)
     for name, spread in (("idle", 1), ("shake", 3)):

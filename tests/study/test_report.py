@@ -7,6 +7,8 @@ import pytest
 import nibblemi
 from support import run
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = [
     "=cmd|' /C calc'!A0",
     "<script>x</script>",
@@ -78,7 +80,6 @@ def test_report_needs_no_other_file(hostile):
     assert all(value.startswith("#") for name, value in page.attributes if name.endswith(("href", "src")))
 
 
-@pytest.mark.slow
 def test_report_leads_with_the_recommendation_whatever_matplotlibs_settings(graded, tmp_path):
     study = nibblemi.sweep(*graded, rule="sample", criterion=["mrmr", "cmim"], ram="2K", seeds=1)
     study.save_report(tmp_path / "plain.html")

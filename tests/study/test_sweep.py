@@ -30,6 +30,7 @@ def by_hand(X, y, model, folds, **options):
     return predicted
 
 
+@pytest.mark.slow
 def test_each_setting_is_what_rank_gives(graded):
     rules = ["rescale", "rescale+16", "compact", "sample", "halve", "halve-cell", "paper"]
     study = nibblemi.sweep(*graded, bits=[4, 7], rule=rules, criterion=["mrmr", "jmi"], ram="2K", seeds=3, k=4, seed=5)
@@ -88,12 +89,14 @@ def test_own_estimator_splitter_and_balanced_accuracy(graded):
 
 
 @pytest.mark.parametrize("estimator", ["tree", "forest", "logistic"])
+@pytest.mark.slow
 def test_named_estimators_learn(graded, estimator):
     X, y = graded
     study = nibblemi.sweep(X.iloc[:300, [0, 1, 11]], y[:300], estimator=estimator, cv=2, **QUICK)
     assert study.baselines.exact["mrmr"] > 0.6
 
 
+@pytest.mark.slow
 def test_selection_inside_folds_finds_nothing_in_noise():
     random = np.random.default_rng(3)
     X, y = random.normal(size=(80, 600)), np.arange(80) % 2
@@ -138,6 +141,7 @@ def test_text_missing_and_infinite_cells_carry_their_information():
 
 
 @pytest.mark.parametrize("most_dense", [0, 10**6])
+@pytest.mark.slow
 def test_sparse_equals_dense(graded, monkeypatch, most_dense):
     monkeypatch.setattr("nibblemi.study.problem.MOST_DENSE_CODES", most_dense)
     X = graded[0].to_numpy() * (graded[0].to_numpy() > 1.5)
@@ -168,12 +172,14 @@ def test_recommendation_is_the_least_ram_that_is_as_good(graded):
     assert study.recommendation.startswith("Use ")
 
 
+@pytest.mark.slow
 def test_nothing_is_recommended_when_nothing_is_good():
     with pytest.warns(nibblemi.NibblemiWarning, match="single unbroken run"):
         study = nibblemi.sweep(*public_set("spambase"), bits=4, rule="halve", seeds=1, cv=2)
     assert study.recommendation.startswith("No setting tried")
 
 
+@pytest.mark.slow
 def test_thinning_says_so_and_leaves_the_rankings_on_all_rows(graded):
     with pytest.warns(nibblemi.NibblemiWarning, match=r"measured on 30\d of the 1,200 rows"):
         thin = nibblemi.sweep(*graded, max_rows=300, bits=6, rule="halve")
@@ -230,6 +236,7 @@ def test_bad_options(graded, options, message):
         nibblemi.sweep(*graded, **options)
 
 
+@pytest.mark.slow
 def test_command_writes_the_same_numbers_everywhere(tmp_path):
     arguments = ("sweep", "example:wine", "--bits", "4,8", "--bits", "12", "--rule", "rescale", "--seeds", "2")
     arguments += ("--criterion", "mrmr", "-k", "3")

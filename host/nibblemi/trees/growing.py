@@ -42,6 +42,10 @@ class Grown:
         votes = _fraction(nodes.counts[own_or_parent], rows[own_or_parent, None])
         return Tree(self.levels, nodes.feature, nodes.first, share, votes, nodes.depth, nodes.ranges)
 
+    def leaves_within(self, max_leaves: int) -> int:
+        """Those of `tree(max_leaves)`."""
+        return max(size for size in self._pruning[1] if size <= max_leaves)
+
     def reachable(self) -> "Grown":
         """In breadth-first order, without the nodes that pruning cut off."""
         branches = self._branches()
@@ -59,21 +63,20 @@ class Grown:
         return np.where(self.feature == LEAF, 0, of_a_test)
 
     def _pruned(self, max_leaves: int) -> "Grown":
-        worth, tests, leaves = self._pruning_order
-        allowed = np.searchsorted(leaves, max_leaves, side="right")
-        if allowed == len(tests):
-            return self
-        # Tests of equal worth pay only together, so they go together.
-        return replace(self, feature=np.where(worth > worth[tests[allowed]], self.feature, LEAF)).reachable()
+        worth, prices = self._pruning
+        price = prices[self.leaves_within(max_leaves)]
+        return replace(self, feature=np.where(worth > price, self.feature, LEAF)).reachable()
 
     @cached_property
-    def _pruning_order(self) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.intp]]:
-        """Each node's worth; the tests from the worthiest down; and the leaves that the tree has with each."""
+    def _pruning(self) -> tuple[NDArray[np.float64], dict[int, float]]:
+        """Each node's worth; and for each size that pruning can give, from 1 leaf up, the price of a leaf that does."""
         branches = self._branches()
         worth = _worth(_costs(self.counts).tolist(), self.first.tolist(), branches.tolist())
-        tests = np.flatnonzero(branches)
-        tests = tests[np.argsort(-worth[tests], kind="stable")]
-        return worth, tests, 1 + np.cumsum(branches[tests] - 1)
+        # Tests of equal worth pay only together, so they go together.
+        prices, step = np.unique(worth[branches > 0], return_inverse=True)
+        added = np.bincount(step, branches[branches > 0] - 1).astype(np.intp)
+        sizes = np.cumsum([1, *added[::-1]])
+        return worth, dict(zip(sizes.tolist(), [*prices[::-1], -np.inf], strict=True))
 
 
 def grow(

@@ -100,6 +100,12 @@ class Training:
             fine = self.bins[True] = Bins.fit(table, labels, BINARY["bins"], BINARY["binning"])
             self._grown[True] = grow(fine.codes(table), fine, labels, classes, binary=True, confidence=None)
 
+    def exact(self, recipe: Recipe) -> Recipe:
+        """With the leaves that it gives as its limit, since many limits give the same tree."""
+        if recipe.max_leaves is None:
+            return recipe
+        return recipe._replace(max_leaves=self._grown[recipe.binary].leaves_within(recipe.max_leaves))
+
     def tree(self, recipe: Recipe) -> tuple[Tree, int]:
         """The tree, and the number of rows that it was grown from."""
         if recipe.eps == math.inf:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ class Score:
     def mr(self) -> float:
         return 1 - sum(trial.leaves for trial in self.small) / sum(trial.leaves for trial in self.whole)
 
-    @property
+    @cached_property
     def correct(self) -> NDArray[np.intp]:
         """By class, for the small trees and for the whole ones."""
         return np.array([sum(trial.correct for trial in trials) for trials in (self.small, self.whole)])
@@ -139,6 +140,7 @@ class _Fold:
         self.class_rows = np.bincount(self._truth, minlength=classes)
 
     def trial(self, recipe: Recipe) -> Trial:
+        recipe = self._training.exact(recipe)
         if recipe not in self._done:
             tree, rows = self._training.tree(recipe)
             right = tree.predict(self._codes[recipe.binary]) == self._truth
