@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 import emlearn
 import numpy as np
+from random_models import replay
 from sklearn.ensemble import RandomForestClassifier
 
 import nibblemi
@@ -27,7 +28,6 @@ from nibblemi.training.model import Model, Narrowing
 from nibblemi.training.problem import prepare
 from nibblemi.training.sampling import Windows
 from nibblemi.training.tree import TreeModel
-from random_models import replay
 
 sys.path.append(str(Path(__file__).parents[1] / "examples/emlearn"))
 from tree_to_c import int16_forest_to_c
@@ -134,7 +134,7 @@ def bench_features():
         tests = [[j, 0, -1, j + 1 if j + 1 < len(names) else -2] for j in range(len(names))]
         tree = TreeModel(np.array(tests, np.int16), 1)
         model = Model((Channel("a"), Channel("b")), Windows(128, 128), features, narrowing, tree, ["no", "yes"])
-        row(f"`{title}`" if len(names) == 1 else title, *replay(model, M4, np.random.default_rng(0)).measured)
+        row(f"`{title}`" if len(names) == 1 else title, *replay(model, M4).measured)
 
 
 if __name__ == "__main__":

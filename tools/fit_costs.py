@@ -27,7 +27,7 @@ CHECK_SEEDS = 1_000_000
 def measure(seed, port):
     random = np.random.default_rng(seed)
     model = random_model(random)
-    verification = replay(model, port, random)
+    verification = replay(model, port)
     assert verification.agreed == verification.replayed, (seed, port)
     return bill(model), verification
 
@@ -55,9 +55,9 @@ def print_errors(port, measurements):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--check", action="store_true")
-    parser.add_argument("--models", type=int, help="for each CPU; by default 330, or 60 to check")
+    parser.add_argument("--models", type=int, help="for each CPU; by default 300, or 60 to check")
     arguments = parser.parse_args()
-    seeds = np.arange(arguments.models or (60 if arguments.check else 330)) + CHECK_SEEDS * arguments.check
+    seeds = np.arange(arguments.models or (60 if arguments.check else 300)) + CHECK_SEEDS * arguments.check
     prices = {}
     for cpu, port in PORTS.items():
         measurements = Parallel(-1, prefer="threads")(delayed(measure)(seed, port) for seed in seeds)

@@ -14,7 +14,7 @@ EXAMPLES = 120
 
 
 def random_sampling(random):
-    if random.random() < 0.12:
+    if random.random() < 0.25:
         return Rows()
     length = int(random.choice([16, 24, 32, 50, 64, 100, 128, 200, 256, 400, 512, 1000]))
     step = length
@@ -24,14 +24,17 @@ def random_sampling(random):
     return random.choice([windows] * 6 + windows.slower())
 
 
-def random_samples(random, channels, rows):
-    """Noise and a tone, whose sizes and offsets wander."""
+def random_samples(channels, rows):
+    """Noise and a tone, whose sizes and offsets wander. The same for every model, so a tree meets what it learnt."""
     time = np.arange(rows)
     samples = {}
-    for c in range(channels):
+    for c, channel in enumerate(channels):
+        random = np.random.default_rng(c)
         size = 2 ** (8 + 3 * np.sin(time / random.uniform(100, 900)))
         tone = np.sin(time * random.uniform(0.1, 3)) + np.sin(time / 700)
-        samples[c] = (size * (random.normal(size=rows) + tone) + random.uniform(-4000, 4000)).astype(np.int16)
+        samples[c] = (random.uniform(-4000, 4000) + size * (random.normal(size=rows) + tone)).astype(np.int16)
+        if channel.categories:
+            samples[c] %= len(channel.categories)
     return samples
 
 
@@ -39,6 +42,11 @@ def random_model(random, sampling=None):
     sampling = sampling or random_sampling(random)
     is_table = isinstance(sampling, Rows)
     channels = tuple(Channel(f"c{c}") for c in range(64 if is_table else random.choice([1, 1, 2, 3, 3, 6])))
+    if is_table:
+        share = random.choice([0, 0, 0.2, 1])
+        channels = tuple(
+            Channel(one.name, categories=("a", "b")) if random.random() < share else one for one in channels
+        )
     features = sampling.features(channels, FAMILIES)
     names, weights = list(features), np.ones(len(features))
     if not is_table:
@@ -52,7 +60,7 @@ def random_model(random, sampling=None):
 
     rows = (EXAMPLES - 1) * sampling.step + sampling.length
     starts = sampling.starts(np.array([0, rows]))
-    values = sampling.values(random_samples(random, len(channels), rows), starts, [features[name] for name in names])
+    values = sampling.values(random_samples(channels, rows), starts, [features[name] for name in names])
     values += random.integers(2, size=values.shape, dtype=np.int32)  # so that none is constant
     classes = int(random.integers(2, 11))
     labels = random.permutation(np.arange(EXAMPLES) % classes).astype(np.uint8)
@@ -65,10 +73,10 @@ def random_model(random, sampling=None):
     return Model(channels, sampling, chosen, narrowing.take(columns), classifier, [f"k{k}" for k in range(classes)])
 
 
-def replay(model, port, random, examples=8):
+def replay(model, port, examples=8):
     sampling = model.sampling
     # Where the first window takes more samples than a step, more are needed to average that out.
     rows = (
-        examples * (8 if isinstance(sampling, Rows) or sampling.step != sampling.length else 1) - 1
+        examples * (15 if isinstance(sampling, Rows) or sampling.step != sampling.length else 1) - 1
     ) * sampling.step + sampling.length
-    return verify(model, random_samples(random, len(model.channels), rows), np.array([0, rows]), port, None)
+    return verify(model, random_samples(model.channels, rows), np.array([0, rows]), port, None)

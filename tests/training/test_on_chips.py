@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from random_models import random_model, replay
 
 import chips
 from nibblemi import OptionError
@@ -14,7 +15,6 @@ from nibblemi.training.linear import LinearModel
 from nibblemi.training.model import Model, Narrowing
 from nibblemi.training.sampling import Windows
 from nibblemi.training.verification import MACHINES, emulated_board
-from random_models import random_model, replay
 from support import compile_c, need
 
 pytestmark = pytest.mark.slow
@@ -98,7 +98,7 @@ def test_emulated_boards_agree_and_cost_about_what_was_estimated(name):
     need(machine.compiler.split()[0], (machine.emulator or "simavr").split()[0])
     for seed in range(2):
         random = np.random.default_rng([seed, *name.encode()])
-        found = replay(random_model(random, Windows(64 + 36 * seed, 64 + 36 * seed)), name, random)
+        found = replay(random_model(random, Windows(64 + 36 * seed, 64 + 36 * seed)), name)
         assert found.agreed == found.replayed == 8
         assert found.estimated._asdict() == pytest.approx(found.measured._asdict(), rel=0.25, abs=STACK_SLACK)
 
@@ -111,14 +111,13 @@ def test_verify_notices_a_header_that_differs_from_python():
             return Model(**vars(replace(self, sampling=Windows(33, 33)))).to_c(prefix, remarks)
 
     random = np.random.default_rng(0)
-    assert replay(Late(**vars(random_model(random, Windows(32, 32)))), "stm32f405", random).agreed == 0
+    assert replay(Late(**vars(random_model(random, Windows(32, 32)))), "stm32f405").agreed == 0
     with pytest.raises(OptionError, match="emulated board, not '/dev/ttyUSB0'"):
         emulated_board("/dev/ttyUSB0")
 
 
 def test_instructions_are_those_that_a_timer_counts(tmp_path):
     need(*chips.tools("stm32f405"))
-    random = np.random.default_rng(0)
     channels, windows = (Channel("a"),), Windows(256, 256)
     narrowing = Narrowing(np.zeros(1, np.int32), np.zeros(1, np.uint8))
     classifier = LinearModel(np.ones((2, 1), np.int16), np.zeros(2, np.int32))
@@ -136,4 +135,4 @@ def test_instructions_are_those_that_a_timer_counts(tmp_path):
             return 0;
         }""")
     counted = int(chips.run_on("stm32f405", [tmp_path / "timed.c"], flags=["-Os"]))
-    assert replay(model, "stm32f405", random).measured.instructions == pytest.approx(counted, rel=0.06)
+    assert replay(model, "stm32f405").measured.instructions == pytest.approx(counted, rel=0.06)

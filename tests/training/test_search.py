@@ -105,6 +105,12 @@ def test_a_class_of_two_percent_is_kept_at_any_tolerance():
     assert set(result.predict(X).tolist()) == {1, 5, 9}
 
 
+def test_a_class_of_one_row_is_named_and_does_not_make_a_good_model_look_like_chance():
+    y = np.r_[np.arange(199) % 2, 7]
+    result = nibblemi.train(np.random.default_rng(0).normal(size=(200, 2)) + 5 * y[:, None], y)
+    assert result.cautions == ["These classes were never recognised in held-out data: 7."]
+
+
 def test_a_table_with_text_gaps_and_hostile_names(in_c, tmp_path):
     random = np.random.default_rng(5)
     colour, size = random.choice(["red", '*/ "green"', "blue"], 600), random.normal(5e6, 1e5, 600).round()

@@ -45,6 +45,8 @@ class Channel:
         readings = _float32(column)
         present = readings[np.isfinite(readings)]
         if not len(present):
+            if np.isfinite(column).any():
+                raise DataError(f"{name!r} is too large for a board's floats. Give it in a larger unit.")
             return cls(name, whole=False)
         is_whole = bool((present == np.floor(present)).all())
         fits = is_whole and present.min() >= -32768 and present.max() <= 32767

@@ -19,11 +19,13 @@ from ..data.windows.library import functions_behind
 from ..errors import OptionError
 from .linear import LinearModel
 from .model import Model
-from .sampling import Windows
+from .sampling import Rows, Windows
 
 PRICES = Path(__file__).with_name("costs.json")
 CPUS = {"cortex-m": "a Cortex-M4 without its FPU", "avr": "an AVR", "rv32": "a 32-bit RISC-V"}
 FEW_INPUTS = 3
+# Different kinds of feature call these. With a second caller they are no longer inlined, and take more stack.
+SHARED_FUNCTIONS = ("log2", "multiply", "average", "std", "quarter", "central_moments")
 
 Counts = dict[str, float]
 
@@ -121,7 +123,13 @@ def bill(model: Model) -> Bill:
         instructions["test"] = classifier.depth
         tables = classifier.tests.nbytes
     counted = Bill(instructions, ram, flash, 2 * inputs, tables)
-    return _with_windows(counted, model, model.sampling) if isinstance(model.sampling, Windows) else counted
+    if isinstance(model.sampling, Windows):
+        return _with_windows(counted, model, model.sampling)
+    # A category is known to be 0 or 1, so the compiler drops its range check.
+    numbers = sum(Rows.category(feature) is None for feature in model.features.values())
+    instructions["number"] = flash["number"] = numbers
+    instructions["shared check"] = flash["shared check"] = numbers * (numbers > FEW_INPUTS)
+    return counted
 
 
 def _with_windows(counted: Bill, model: Model, windows: Windows) -> Bill:
@@ -160,6 +168,9 @@ def _with_windows(counted: Bill, model: Model, windows: Windows) -> Bill:
         ram[f"several {kind}"] = count > 1
     code = [ACCUMULATORS[kind].update for kind in accumulators] + ["nmi_window_transform"] * buffers
     code += {STATISTICS[feature[1]].value for feature in extractor.features}
+    callers = Counter(name for feature in extractor.features for name in functions_behind(STATISTICS[feature[1]].value))
+    for function in SHARED_FUNCTIONS:
+        flash[f"shared {function}"] = ram[f"shared {function}"] = callers[f"nmi_window_{function}"] > 1
     for function in frozenset().union(*map(functions_behind, code)):
         flash[function] = 1
         # Stack frames of different features overlap, and the spectrum's is the deepest.

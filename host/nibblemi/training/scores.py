@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from ..evaluation.scores import accuracy
 from .folds import Parts
@@ -15,6 +15,7 @@ from .search import Candidate
 
 # How sure it must be that a model beats guessing.
 CONFIDENCE = 0.99
+FEWEST_TESTED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +56,22 @@ def held_out_scores(problem: Problem, picks: Mapping[Parts, Candidate | None]) -
 
     classes = len(problem.classes)
     confusion = np.bincount(labels * classes + predicted, minlength=classes**2).reshape(classes, classes)
-    error, freedom = _standard_error(labels, predicted == labels, units)
-    tested, chance = confusion.sum(axis=1), 1 / classes
-    error_of_guessing = np.sqrt(chance * (1 - chance) * (1 / np.maximum(tested, 1)).sum()) / classes
-    lead = float(accuracy(confusion.diagonal(), tested, balanced=True)) - chance
-    needed = max(stdtrit(freedom, CONFIDENCE) * error, stdtrit(len(labels), CONFIDENCE) * error_of_guessing)
-    return Scores(confusion, error, bool(lead <= needed))
+    right = predicted == labels
+    return Scores(confusion, _standard_error(labels, right, units)[0], not _beats_guessing(labels, right, units))
+
+
+def _beats_guessing(labels: NDArray[np.intp], right: NDArray[np.bool_], units: NDArray[np.intp]) -> bool:
+    """A one-sided t-test. A class of very few rows would hide the evidence of all others, so it is left out."""
+    sizes = np.bincount(labels)
+    if np.count_nonzero(sizes >= FEWEST_TESTED) > 1:
+        kept = sizes[labels] >= FEWEST_TESTED
+        labels, right, units = labels[kept], right[kept], units[kept]
+    by_class = pd.Series(right).groupby(labels)
+    chance = 1 / by_class.ngroups
+    error, freedom = _standard_error(labels, right, units)
+    error_of_guessing = np.sqrt(chance * (1 - chance) * (1 / by_class.size()).sum()) * chance
+    needed = max(stdtrit(freedom, CONFIDENCE) * error, ndtri(CONFIDENCE) * error_of_guessing)
+    return bool(by_class.mean().mean() - chance > needed)
 
 
 def _standard_error(labels: NDArray[np.intp], right: NDArray[np.bool_], units: NDArray[np.intp]) -> tuple[float, int]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..boards import find_board
 from ..data.windows import WindowSpec
-from ..errors import OptionError, notice
+from ..errors import DataError, OptionError, notice
 from ..options import DEFAULT_FOLDS, Options, parse_size
 from ..recordings import drift_warning
 from ..support.checks import require_count
@@ -94,6 +94,8 @@ def train(
         _size("flash", flash),
     )
     data = raw_dataset(X, y, groups, takes)
+    if data.y is None:
+        raise DataError("Training needs labels: give y, or a Dataset from `read` that has them.")
     if specs and data.window:
         raise OptionError("This data is already window features. Read it without a window, and give that to train.")
     if takes is not None and not specs:

@@ -48,8 +48,9 @@ def _cost(cost: Cost, each: str) -> str:
 
 def chance_warning(scores: Scores) -> str:
     return (
-        f"This model is no better than chance: its balanced accuracy of {scores.balanced_accuracy:.3f} is not clearly "
-        f"above the {1 / len(scores.confusion):.3f} of guessing. Check the labels, and record more of each class."
+        "As far as this data shows, the model is no better than chance: its balanced accuracy of "
+        f"{scores.balanced_accuracy:.3f} is not clearly above the {1 / len(scores.confusion):.3f} of guessing. "
+        "Check the labels, and record more of each class."
     )
 
 
