@@ -144,3 +144,12 @@ def far_case(layout, rows):
     struct.pack_into("<I", saved, ROWS_AT, rows)
     struct.pack_into("<I", saved, ROWS_AT + len(node.job.description) + features, rows)
     return case | {"start": sealed(saved).hex()}
+
+
+def nearly_full_case(exponent):
+    """A fitted sample whose class 0 has that exponent, a total about to halve, and 9001 at each stored level."""
+    case = far_case(FITTED, 65530 << min(exponent, 15))
+    saved, total = bytearray.fromhex(case["start"]), 65535 if exponent > 5 else 65530
+    counts_and_exponents = struct.pack("<14H2B", total, 0, *[9001, 0] * 6, exponent, 0)
+    saved[-4 - len(counts_and_exponents) : -4] = counts_and_exponents
+    return case | {"start": sealed(saved).hex()}

@@ -1,4 +1,4 @@
-"""The MicroPython module in viper against the same source as bytecode, in the real interpreter on this computer."""
+"""The MicroPython module in viper against the same source as bytecode, in the real interpreter; and the heap it takes."""
 
 import subprocess
 import sys
@@ -16,10 +16,12 @@ JOBS = {
     "pairs, 4 bits, halve": {"bits": 4, "overflow": "halve"},
     "pairs, 8 bits, jmi": {"bits": 8, "criterion": "jmi"},
     "sample": {"layout": "sample"},
+    "fitted sample": {"layout": "sample", "fit_margins": True},
+    "compact, 8 bits": {"layout": "compact", "bits": 8},
 }
 ROWS = 768
 
-# 32 features of 4 levels and 4 classes, k = 10. The best of three runs, in microseconds.
+# 32 features of 4 levels and 4 classes, k = 10. The best of nine runs, in microseconds.
 SCRIPT = """
 import random, time
 from array import array
@@ -40,10 +42,29 @@ def push_all(push, rows):
 
 def run():
     first, second = (Selector([4] * 32, 4, edges=array("f", [0.5, 1.5, 2.5] * 32), **{settings}) for _ in range(2))
-    return timed(push_all, first.push, rows), timed(push_all, second.push_samples, raw), timed(first.rank)
+    pushes = timed(push_all, first.push, rows), timed(push_all, second.push_samples, raw)
+    return pushes + (timed(first.rank), timed(first.predict, raw[0][0]))
 
-print(*map(min, zip(run(), run(), run())))
+print(*map(min, zip(*(run() for _ in range(9)))))
 """
+
+IMPORTS = {
+    "import nibblemi": "import nibblemi",
+    "a Selector": "from nibblemi import Selector; Selector([2], 2)",
+    "a compact one that calibrates, saves and predicts": """
+from array import array
+from nibblemi import Selector
+selector = Selector([2], 2, edges=array("h", [0]), layout="compact", calibration_rows=1)
+selector.calibrate([1]); selector.end_calibration(); selector.push([0], 0); selector.predict([1]); selector.save()
+""",
+    "serve": "from nibblemi.device import serve; serve(ram=8, stream=open('/dev/null', 'r+b'))",
+}
+
+
+def heap_kb(script: str) -> str:
+    """On the 32-bit interpreter, which keeps machine code elsewhere."""
+    command = oracle.interpreter_command("micropython32", f"{script}\nimport gc; gc.collect(); print(gc.mem_alloc())")
+    return f"{int(subprocess.check_output(command)) / 1024:.0f}"
 
 
 def microseconds(settings: object, folder: Path) -> list[int]:
@@ -58,9 +79,10 @@ def main() -> None:
         for name, settings in JOBS.items():
             viper, bytecode = microseconds(settings, oracle.FOLDER), microseconds(settings, plain)
             ratios = [f"{slow / fast:.1f}" for slow, fast in zip(bytecode, viper, strict=True)]
-            lines.append([name, *ratios, f"{viper[0] / ROWS:.1f}", f"{viper[2] / 1000:.0f}"])
+            lines.append([name, *ratios, f"{viper[0] / ROWS:.1f}", f"{viper[2] / 1000:.0f}", str(viper[3])])
     print("Times as fast in viper, then viper's own times:")
-    print_table(["job", "push", "push_samples", "rank", "us a row", "ms to rank"], lines)
+    print_table(["job", "push", "push_samples", "rank", "predict", "us a row", "ms to rank", "us to predict"], lines)
+    print_table(["after", "KB of heap"], [[name, heap_kb(script)] for name, script in IMPORTS.items()])
 
 
 if __name__ == "__main__":

@@ -144,7 +144,7 @@ def test_only_whole_requests_are_answered():
 )
 def test_a_job_that_fits_by_the_hosts_formula_fits(levels, classes, widths, kind, capacity):
     (layout, criterion, overflow), (tile, partners, blocks) = kind, capacity
-    shape = Shape(1, bytes(levels), classes, np.count_nonzero(levels))
+    shape = Shape(1, bytes(levels), classes, len(levels) - levels.count(0))
     job = Job(shape, *widths, 32, overflow, criterion, 0, "pairs", min(tile, len(levels)), min(partners, len(levels)))
     job = replace(with_layout(job, layout), reservoir=32 * blocks)
     live = replace(job, samples="float32", calibration_rows=blocks * 12, live=True)

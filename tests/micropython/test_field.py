@@ -1,14 +1,13 @@
 """Calibration, prediction and saved state under CPython, against the C library."""
 
 import io
-import struct
 from array import array
 
 import numpy as np
 import pytest
 
 import oracle
-from c_twin import LIVE_KINDS, Twin, case_of, far_case, random_case, sealed
+from c_twin import LIVE_KINDS, Twin, case_of, nearly_full_case, random_case, sealed
 from nibblemi import _core
 from nibblemi.fewbit.job import Job, Shape
 from nibblemi.link.wire import REQUEST_HEADER, Command, frame
@@ -63,11 +62,7 @@ def test_compact_blocks_of_every_size(features):
 
 @pytest.mark.parametrize("exponent", [0, 1, 5, 30, 31])
 def test_the_fitted_samples_class_counts_halve_as_in_c(exponent):
-    case = far_case(FITTED, 65530 << min(exponent, 16))
-    saved = bytearray.fromhex(case["start"])
-    # Class 0 has a total that is nearly full, and 9001 rows at each level from 1.
-    struct.pack_into("<14H2B", saved, len(saved) - 34, 65530 + (exponent > 5) * 5, 0, *[9001, 0] * 6, exponent, 0)
-    case["start"] = sealed(saved).hex()
+    case = nearly_full_case(exponent)
     wanted = life(case, [Twin])
     assert life(case, [Selector]) == wanted
     assert wanted[-1]["tables"][0][1] == min(exponent + 1, 31)

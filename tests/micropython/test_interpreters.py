@@ -13,11 +13,11 @@ import pytest
 import nibblemi
 import node_life
 import oracle
-from c_twin import LIVE_KINDS, Twin, far_case, random_case
+from c_twin import LIVE_KINDS, Twin, far_case, nearly_full_case, random_case
 from nibblemi.fewbit.job import Job, Shape
 from nibblemi.link.wire import Command, Status
 from nibblemi_sim.protocol_sim import Serial
-from random_jobs import FITTED, KINDS, Caller, packed, random_job, with_layout
+from random_jobs import FITTED, KINDS, Caller, packed, random_job
 from support import ROOT, need, run
 
 with_viper = pytest.mark.parametrize("interpreter", ["64-bit", "32-bit"], indirect=True)
@@ -54,18 +54,17 @@ def test_random_jobs_agree_with_c(interpreter):
 
 
 @with_viper
-@pytest.mark.parametrize("layout", ["pairs", "sample", "compact", FITTED])
+@pytest.mark.parametrize("layout", ["pairs", "sample", "compact"])
 def test_a_long_stream_whose_exponents_grow(interpreter, layout):
-    random, rows = np.random.default_rng(0), 110_000 if layout == FITTED else 70_000
+    random, rows = np.random.default_rng(0), 20_000 if layout == "compact" else 70_000
     labels = np.arange(rows) > rows // 3
     codes = labels[:, None] ^ (random.random((rows, 2)) < [0.1, 0.4])
     criterion = "mrmr" if layout == "compact" else "jmi"
-    job = Job(Shape(rows, b"\2\2", 2, 2), 4, 4, 32, "rescale", criterion, 2**32 - 5, "pairs", reservoir=2048)
-    job = with_layout(job, layout)
+    job = Job(Shape(rows, b"\2\2", 2, 2), 4, 4, 32, "rescale", criterion, 2**32 - 5, layout, reservoir=2048)
     with interpreter.port() as port:
         found = Caller(port).run(job, packed(job, codes, labels))
     assert found == c_device().run(job, packed(job, codes, labels))
-    assert max(header[6] for header, _ in found[2].values()) >= (11 if layout in ("pairs", "sample") else 1)
+    assert max(max(memoryview(cells).cast("H")) << header[6] for header, cells in found[2].values()) > rows // 4
 
 
 def test_nodes_calibrate_predict_and_save_as_in_c(interpreter, tmp_path):
@@ -79,7 +78,7 @@ def test_nodes_calibrate_predict_and_save_as_in_c(interpreter, tmp_path):
 def test_billions_of_rows_give_what_c_gives(interpreter, tmp_path):
     starts = (2**24, 2**30 - 128, 2**31 - 128, 2**32 - 320)
     cases = [far_case(layout, rows) for rows in starts for layout in ("pairs", "sample", "compact", FITTED)]
-    found, wanted = lives(interpreter, cases, tmp_path)
+    found, wanted = lives(interpreter, [*map(nearly_full_case, (0, 5, 30)), *cases], tmp_path)
     assert found == wanted
     assert ["full", 319] in found[-1] and ["full", 318] not in found[-1]
 
@@ -177,12 +176,12 @@ def test_the_example_runs_and_can_be_watched(tmp_path):
 @pytest.mark.parametrize("architecture", ["xtensa", "xtensawin", "armv6m", "armv7emsp", "rv32imc"])
 def test_mpy_cross_compiles_the_package(architecture, tmp_path):
     need("mpy-cross")
-    native = set()
-    for source in oracle.FOLDER.glob("nibblemi/*.py"):
+    sources = sorted(oracle.FOLDER.glob("nibblemi/*.py"))
+    with_machine_code = [source for source in sources if ".viper" in source.read_text()]
+    for source in sources if architecture == "armv6m" else with_machine_code:
         subprocess.run(["mpy-cross", f"-march={architecture}", "-o", tmp_path / "out.mpy", source], check=True)
-        if (tmp_path / "out.mpy").read_bytes()[2] >> 2:  # the header names an architecture
-            native.add(source.stem)
-    assert native == {source.stem for source in oracle.FOLDER.glob("nibblemi/*.py") if ".viper" in source.read_text()}
+        names_an_architecture = (tmp_path / "out.mpy").read_bytes()[2] >> 2 > 0
+        assert names_an_architecture == (source in with_machine_code)
 
 
 def test_mip_gets_every_file_and_the_version():

@@ -7,7 +7,7 @@ from . import portable
 
 __version__ = "0.2.0"
 
-portable.load("status traits criteria logarithm job bits draws quantiser information memory tables selection")
+portable.load("status traits criteria bits logarithm job draws quantiser information memory tables selection")
 
 from .status import BUSY, OK, REPLAY  # noqa: E402
 

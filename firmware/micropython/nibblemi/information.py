@@ -57,11 +57,11 @@ class Table:
         """The counts that are left when the other dimensions are summed away."""
         a_side, b_side, c_side = self.sides
         a_sum, b_sum, c_sum = 1 if kept & A else a_side, 1 if kept & B else b_side, 1 if kept & C else c_side
-        packed, width, plane = self._packed, self._width, b_side * c_side
+        packed, width, bit, plane = self._packed, self._width, self._bit, b_side * c_side
         for a in range(0, a_side, a_sum):
             for b in range(0, b_side, b_sum):
                 for c in range(0, c_side, c_sum):
-                    corner = self._bit + (a * plane + b * c_side + c) * width
+                    corner = bit + (a * plane + b * c_side + c) * width
                     yield _box_sum(packed, width, corner, a_sum, plane, b_sum, c_side, c_sum)
 
     def term(self, logarithm: Logarithm, formula: "Callable[[Entropy, int], int]", pick: int) -> int:

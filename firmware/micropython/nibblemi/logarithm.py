@@ -2,6 +2,7 @@
 
 import struct
 
+from .bits import CODE_BITS
 from .portable import TYPE_CHECKING, Buffer
 
 if TYPE_CHECKING:
@@ -56,9 +57,9 @@ class Logarithm:
 
     def log(self, n: int) -> int:
         top = 0
-        for step in (16, 8, 4, 2, 1):
-            if n >> (top + step):
-                top += step
+        while n >> top > 0x7F:
+            top += 7
+        top += CODE_BITS[(n >> top) + 1] - 1
         mantissa = n << (32 - top) & _U32
         low, middle, high = struct.unpack_from("<3I", self.table, 4 * (mantissa >> (32 - self._index_bits)))
         along = mantissa << self._index_bits & _U32

@@ -5,7 +5,7 @@ from array import array
 from .bits import CODE_BITS, clear
 from .draws import draw_slot
 from .job import Job
-from .portable import Buffer, micropython, ptr8, ptr32
+from .portable import micropython, ptr8, ptr32
 from .tables import Tables, two_most_levels
 
 
@@ -38,14 +38,15 @@ class Planes:
 
     def __init__(self, tables: Tables, labels: int) -> None:
         self._job, self._levels, self._labels = tables.job, tables.levels, labels
-        self._tables, self._planes, self._view = tables, tables.memory.part("planes"), tables.view
+        self._words, self._planes, self._view = tables.words, tables.memory.part("planes"), tables.view
         self._label_plane = planes_before(tables.levels, len(tables.levels))
         self._stride = planes_bytes(tables.job, 32, labels)
         self._places = array("I", bytes(4 * 16))
 
-    def offer(self, row: Buffer, label: int) -> None:
+    @micropython.viper
+    def offer(self, row, label: int):
         """As a reservoir: keep the last row taken, if it draws a slot."""
-        slot = draw_slot(self._tables.words, self._job.reservoir)
+        slot = int(draw_slot(self._words, self._job.reservoir))
         if slot >= 0:
             self.write(slot, row, label)
 
@@ -57,11 +58,18 @@ class Planes:
         features = int(len(self._levels))
         at = (slot >> 5) * int(self._stride) + (slot >> 3 & 3)
         shift = slot & 7
-        others = 0xFF ^ (1 << shift)
+        mask = 1 << shift
         for column in range(features + 1):
-            code = row[column] if column < features else label
-            for bit in range(code_bits[levels[column] if column < features else int(self._labels)]):
-                planes[at] = planes[at] & others | (code >> bit & 1) << shift
+            if column < features:
+                code = row[column] << shift
+                bits = code_bits[levels[column]]
+            else:
+                code = label << shift
+                bits = code_bits[int(self._labels)]
+            while bits:
+                planes[at] ^= (planes[at] ^ code) & mask
+                code >>= 1
+                bits -= 1
                 at += 4
 
     def count(self, a: int, b: int, depth: int, slots: int) -> "tuple[int, int, int]":

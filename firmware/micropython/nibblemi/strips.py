@@ -43,8 +43,22 @@ class Strips(Tables):
         self._tally = self.memory.part("tally")
         self._visits = array("H", bytes(2 * BLOCK_ROWS))
 
-    def add(self, row: Buffer, label: int) -> None:
-        if self._append(row, label):
+    @micropython.viper
+    def add(self, row: ptr8, label: int):
+        """Put the last row taken in the block. Count the block if that fills it."""
+        block = ptr8(self.block)
+        partners = ptr8(self.partners)
+        slot = (ptr32(self.words)[int(POSITION)] - 1) & (BLOCK_ROWS - 1)
+        at = slot
+        for feature in range(int(self.first), int(self.end)):
+            block[at] = row[feature]
+            at += BLOCK_ROWS
+        at = slot + int(self.job.tile) * BLOCK_ROWS
+        block[at] = label
+        for partner in range(int(self.partner_count)):
+            at += BLOCK_ROWS
+            block[at] = row[partners[2 * partner] | partners[2 * partner + 1] << 8]
+        if slot == BLOCK_ROWS - 1:
             draw_for_block(self.words, _BLOCK_BITS)
             self.count_block()
 
@@ -81,23 +95,6 @@ class Strips(Tables):
         for column in range(self.job.features + 1):
             rows = self.words[POSITION] % BLOCK_ROWS if self.job.levels_of(column) else 0
             clear(self.block, column * BLOCK_ROWS + rows, (column + 1) * BLOCK_ROWS)
-
-    @micropython.viper
-    def _append(self, row: ptr8, label: int) -> bool:
-        """Put the last row taken in the block. True if that fills it."""
-        block = ptr8(self.block)
-        partners = ptr8(self.partners)
-        slot = (ptr32(self.words)[int(POSITION)] - 1) & (BLOCK_ROWS - 1)
-        at = slot
-        for feature in range(int(self.first), int(self.end)):
-            block[at] = row[feature]
-            at += BLOCK_ROWS
-        at = slot + int(self.job.tile) * BLOCK_ROWS
-        block[at] = label
-        for partner in range(int(self.partner_count)):
-            at += BLOCK_ROWS
-            block[at] = row[partners[2 * partner] | partners[2 * partner + 1] << 8]
-        return slot == BLOCK_ROWS - 1
 
     @micropython.viper
     def count_strip(

@@ -41,10 +41,10 @@ def levels_before(levels: ptr8, feature: int, omitted: int) -> int:
 def pair_cells_before(job: Job, low: int, high: int, omitted: int = 0) -> int:
     """Pair tables lie in the order (0, 1), (0, 2), (1, 2) and so on. With `high` past the last, this gives all."""
     cells = earlier = 0
-    for feature in range(high):
-        levels = max(job.levels[feature] - omitted, 0)
-        cells += levels * earlier
-        earlier += levels
+    for levels in memoryview(job.levels)[:high]:
+        if levels:
+            cells += (levels - omitted) * earlier
+            earlier += levels - omitted
     return cells + (job.levels_of(high) - omitted) * levels_before(job.levels, low, omitted)
 
 
@@ -141,11 +141,12 @@ class Tables:
                 return BAD_ROW
         if self.first_pass:
             for feature in range(features):
-                if words[rows] == 0 and levels[feature]:
-                    stuck[feature] = row[feature]
-                elif stuck[feature] != row[feature]:
-                    stuck[feature] = _VARIES
-            increment(self.class_rows, 4 * label, 4)
+                if stuck[feature] != _VARIES and stuck[feature] != row[feature]:
+                    stuck[feature] = _VARIES if words[rows] else row[feature]
+            class_rows = ptr8(self.class_rows)
+            class_rows[4 * label] = (class_rows[4 * label] + 1) & 0xFF
+            if class_rows[4 * label] == 0:
+                increment(self.class_rows, 4 * label + 1, 3)
             words[rows] += 1
         words[position] += 1
         self.add(codes, label)
