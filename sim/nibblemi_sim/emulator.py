@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from urllib.parse import parse_qsl, urlsplit
@@ -49,6 +49,7 @@ class EmulatedSerial(protocol_socket.Serial):
             self._socket.setblocking(False)
             self._log = self._resources.enter_context(TemporaryFile())
             self.process = self._start(command, line.fileno())
+            self._last_received = b""
             self.logger = None
             self.is_open = True
             self._resources.callback(setattr, self, "is_open", False)
@@ -77,7 +78,9 @@ class EmulatedSerial(protocol_socket.Serial):
 
     def read(self, size: int = 1) -> bytes:
         with self._explaining_the_end():
-            return super().read(size)
+            received = super().read(size)
+        self._last_received = (self._last_received + received)[-QUOTED_BYTES:]
+        return received
 
     def write(self, data: bytes) -> int:
         with self._explaining_the_end():
@@ -96,10 +99,11 @@ class EmulatedSerial(protocol_socket.Serial):
         except SerialException as error:
             if isinstance(error, SerialTimeoutException) or not self.is_open:
                 raise
-            words = self.last_words()
-            # Of a MicroPython traceback, the last two lines say where and what.
-            if "Traceback (most recent call last):" in words:
-                words = ": ".join(line.strip() for line in words.splitlines()[-2:])
+            with suppress(OSError):
+                self._last_received += self._socket.recv(QUOTED_BYTES)
+            # MicroPython prints a traceback on the line itself. Its last two lines say where and what.
+            traceback = self._last_received.decode(errors="replace").partition("Traceback (most recent call last):")[2]
+            words = ": ".join(line.strip() for line in traceback.strip().splitlines()[-2:]) or self.last_words()
             said = f" It said: {words}" if words else ""
             raise DeviceError(f"The program in {self.portstr} has stopped.{said}") from error
 

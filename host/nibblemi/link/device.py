@@ -38,8 +38,10 @@ class Device:
     def __init__(self, channel: Channel, may_raise_dtr: bool = False) -> None:
         self._channel = channel
         self._turn = threading.RLock()
+        started = channel.seconds
         self.info: DeviceInfo = greet(channel, may_raise_dtr)
-        if self.info.live and isinstance(self.port, serial.Serial) and channel.busy_seconds > SHORTEST_BOOT_SECONDS:
+        slow = channel.seconds - started > SHORTEST_BOOT_SECONDS
+        if self.info.live and isinstance(self.port, serial.Serial) and slow:
             notice(
                 "The board was slow to answer, so opening the port may have reset it, and its counts with it. "
                 "Connect before it starts counting, or disable its automatic reset."
