@@ -39,6 +39,7 @@ def test_every_flag_is_a_documented_keyword_of_read():
 def test_a_number_is_always_followed_by_its_name(write):
     assert "--target 5 is 'state'" in run("rank", write(TABLE), "--target", 5, "--drop", "room").stderr
     assert "--drop 1 is 'b'" in run("rank", write(TABLE), "--drop", 1).stderr
+    assert "Included 'Nr.'" in run("rank", write(TABLE), "--include", 0).stderr
 
 
 @pytest.mark.parametrize("command", ["rank", "compare", "sweep"])

@@ -168,6 +168,7 @@ def _name_numbered_columns(data: "Dataset", given: dict[str, Any], flags: dict[s
         if given.get(name, "").strip().removeprefix("-").isdecimal() and found != given[name].strip()
     ]
     lists = {name: flags.get(name) or () for name in ("keep", "only", "drop")}
+    lists["include"] = given.get("include", ())
     numbers = [(name, part.strip()) for name, items in lists.items() for item in items for part in str(item).split(",")]
     numbers = [(name, number) for name, number in numbers if number.isdecimal()]
     names = data.names if numbers else []
@@ -181,5 +182,5 @@ def _name_numbered_columns(data: "Dataset", given: dict[str, Any], flags: dict[s
     for flag, column in from_one:
         say(f"{flag} is {column!r}, counting the file's columns from 1.")
     for flag, index in from_zero:
-        if index < len(names):
+        if index < len(names) and not flag.startswith("--include"):  # The reader names what it includes.
             say(f"{flag} is {names[index]!r}, counting the features from 0.")

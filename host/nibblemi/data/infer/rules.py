@@ -42,6 +42,9 @@ def choose_label(draft: Draft) -> None:
         raise OptionError(f"{draft.target!r} cannot be both the label and the groups.")
     features = [name for name in others if name != draft.target]
     draft.included = {features[j] for j in find_columns("include", draft.request.include, features)}
+    if draft.included:
+        by_number = any(part.strip().isdecimal() for item in request.include for part in str(item).split(","))
+        table.log.note("columns", f"Included {quoted(sorted(draft.included))}.", "--include", notice=by_number)
 
 
 def judge_columns(draft: Draft) -> None:
