@@ -17,15 +17,17 @@ def version() -> str:
     return re.findall(r'#define NMI_VERSION "(.+)"', Path(LIBRARY, "nibblemi.h").read_text())[0]
 
 
-def extension(name: str, *folders: str) -> Extension:
-    """Any extension may include the library's headers."""
+def extension(name: str, *folders: str, whole_program: bool = False) -> Extension:
+    """Any extension may include the library's headers. MSVC always optimises the whole program, across files."""
+    flags = ["-std=c99", "-O3", "-fvisibility=hidden", *(["-flto"] if whole_program else [])]
     return Extension(
         f"nibblemi.{name}",
         sources=sorted(path for folder in folders for path in glob(f"{folder}/*.c")),
         depends=sorted(path for folder in {*folders, LIBRARY} for path in glob(f"{folder}/*.h")),
         include_dirs=[*folders, LIBRARY],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
-        extra_compile_args=[] if sys.platform == "win32" else ["-std=c99", "-O3", "-fvisibility=hidden"],
+        extra_compile_args=[] if sys.platform == "win32" else flags,
+        extra_link_args=[] if sys.platform == "win32" else flags,
         py_limited_api=True,
     )
 
@@ -47,7 +49,7 @@ setup(
     cmdclass={"build_py": BuildWithFirmware},
     package_dir={"nibblemi": "host/nibblemi", "nibblemi_sim": "sim/nibblemi_sim"},
     ext_modules=[
-        extension("_core", "host/native/core", LIBRARY),
+        extension("_core", "host/native/core", LIBRARY, whole_program=True),
         extension("_learners", "host/native/learners"),
         extension("_windows", "host/native/windows"),
         extension("_kernels", "host/native/kernels", "host/native/reference"),

@@ -1,6 +1,7 @@
 #include "nmi_class_counts.h"
 
 #include "nmi_counting.h"
+#include "nmi_positions.h"
 
 void nmi_size_class_counts(nmi_state *job, const nmi_sums *sums)
 {
@@ -9,37 +10,50 @@ void nmi_size_class_counts(nmi_state *job, const nmi_sums *sums)
     nmi_need(job, NMI_COPY, 2 * sums->most * job->classes);
 }
 
+/* `cells` stays one level before each feature's, where its level 0 would be. */
+NMI_NEVER_INLINE void count_codes(const nmi_state *state, const uint8_t *codes, uint16_t *cells)
+{
+    const uint8_t *levels = NMI_LEVELS(state), *const end = codes + state->features;
+    const size_t classes = state->classes;
+
+    if (nmi_same_levels(state)) {
+        const size_t step = (*levels - 1U) * classes;
+        do {
+            const size_t code = *codes++;
+            if (code) cells[code * classes]++;
+            cells += step;
+        } while (codes != end);
+        return;
+    }
+    do {
+        const size_t code = *codes++, level_count = *levels++;
+        if (!level_count) continue;
+        if (code) cells[code * classes]++;
+        cells += (level_count - 1) * classes;
+    } while (codes != end);
+}
+
 void nmi_count_class_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 {
-    const uint8_t *levels = NMI_LEVELS(state), *const end = levels + state->features;
-    const size_t classes = state->classes;
     uint16_t *cells = NMI_PART(uint16_t, state, NMI_CLASS_CELLS) + label;
     uint8_t *exponent = NMI_PART(uint8_t, state, NMI_EXPONENTS) + label;
 
     if (*cells == UINT16_MAX && *exponent < NMI_LAST_EXPONENT) {
-        for (size_t at = 0; at < NMI_PART_BYTES(state, NMI_CLASS_CELLS) / 2; at += classes) cells[at] /= 2;
+        const size_t all_cells = (size_t)NMI_PART_BYTES(state, NMI_CLASS_CELLS) / 2;
+        for (size_t at = 0; at < all_cells; at += state->classes) cells[at] /= 2;
         ++*exponent;
     }
     const uint32_t class_rows = NMI_PART(uint32_t, state, NMI_TOTALS)[label];
     if (*exponent && nmi_rounds_away(nmi_draw(nmi_phase(state), class_rows), *exponent, 1)) return;
 
     ++*cells;
-    /* `cells` stays one level before each feature's, where its level 0 would be. */
-    do {
-        const size_t code = *codes++, level_count = *levels++;
-        if (!level_count) continue;
-        if (code) cells[code * classes]++;
-        cells += (level_count - 1) * classes;
-    } while (levels != end);
+    count_codes(state, codes, cells);
 }
 
 void nmi_find_class_counts(nmi_class_column *column, const nmi_state *state, unsigned feature)
 {
-    const uint8_t *levels = NMI_LEVELS(state);
-    size_t levels_before = 1;
-    for (unsigned before = 0; before < feature; before++)
-        if (levels[before]) levels_before += levels[before] - 1U;
-    column->levels = levels[feature];
+    const size_t levels_before = 1 + nmi_stored_before(state, feature);
+    column->levels = NMI_LEVELS(state)[feature];
     column->classes = state->classes;
     column->table = NMI_PART(uint16_t, state, NMI_CLASS_CELLS) + levels_before * column->classes;
 }

@@ -10,7 +10,7 @@ void nmi_open_table(nmi_table *table, uint16_t *words, uint8_t width)
 }
 
 /* Adds `amount`, modulo 2^32, if the sum is within the limit, and gives the sum. A counter lies in one word or two. */
-static uint32_t try_to_add(const nmi_table *table, size_t cell, uint32_t amount)
+NMI_HOT_INLINE uint32_t try_to_add(const nmi_table *table, size_t cell, uint32_t amount)
 {
     uint32_t bit = (table->first + (uint32_t)cell) * table->width, shift = bit % 16;
     uint16_t *low = table->words + bit / 16, *high = low + (shift + table->width - 1) / 16;
@@ -31,7 +31,7 @@ uint32_t nmi_get_counter(const nmi_table *table, size_t cell)
 
 void nmi_set_counter(const nmi_table *table, size_t cell, uint32_t count)
 {
-    try_to_add(table, cell, count - nmi_get_counter(table, cell));
+    nmi_add_to_counter(table, cell, count - nmi_get_counter(table, cell));
 }
 
 bool nmi_add_to_counter(const nmi_table *table, size_t cell, uint32_t amount)
@@ -41,8 +41,21 @@ bool nmi_add_to_counter(const nmi_table *table, size_t cell, uint32_t amount)
 
 void nmi_unpack(const nmi_table *table, uint16_t *counts)
 {
-    const uint16_t *plain = table->width == 16 ? table->words + table->first : NULL;
-    for (size_t cell = table->cells; cell--;) counts[cell] = plain ? plain[cell] : (uint16_t)nmi_get_counter(table, cell);
+    const unsigned width = table->width, limit = table->limit;
+    const uint32_t bit = table->first * width;
+    const uint16_t *word = table->words + bit / 16, *const end = counts + table->cells;
+    uint32_t window = (uint32_t)*word++ >> bit % 16;
+    unsigned held = 16 - bit % 16;
+
+    do {
+        if (held < width) {
+            window |= (uint32_t)*word++ << held;
+            held += 16;
+        }
+        *counts++ = (uint16_t)(window & limit);
+        window >>= width;
+        held -= width;
+    } while (counts != end);
 }
 
 /* Halves each counter together with its excess, and passes an odd unit on to the next cell. */
@@ -63,7 +76,7 @@ void nmi_add_rescaling(const nmi_table *table, uint16_t *amounts, uint32_t phase
         bool all_fit = true;
         for (size_t cell = 0; cell < table->cells; cell++) {
             if (!amounts[cell]) continue;
-            if (nmi_add_to_counter(table, cell, amounts[cell]))
+            if (try_to_add(table, cell, amounts[cell]) <= table->limit)
                 amounts[cell] = 0;
             else
                 all_fit = false;

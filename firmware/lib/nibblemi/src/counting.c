@@ -39,9 +39,23 @@ static void tally(const nmi_block *block, size_t cells, uint16_t *counts)
     for (; row < block->rows; row++) counts[cell_of(block, row)]++;
 }
 
-/* Two short cuts for `rescale`. Each rounds and adds the counts that fit, and says whether that was all of them. */
+/* Three short cuts for `rescale`. Each rounds and adds the counts that fit, and says whether that was all of them. */
 
-/* Counters of 8 bits need no unpacking. */
+/* Counters of 16 bits need no unpacking. */
+static bool add_to_words(const nmi_table *table, uint16_t *adds, uint32_t dither)
+{
+    uint16_t *counter = table->words + table->first, *const end = counter + table->cells;
+    const unsigned exponent = *table->exponent, limit = table->limit;
+    do {
+        uint32_t sum = *counter + ((*adds + dither) >> exponent);
+        if (sum > limit) return false;
+        *counter++ = (uint16_t)sum;
+        *adds++ = 0;
+    } while (counter != end);
+    return true;
+}
+
+/* Nor do those of 8. */
 static bool add_to_bytes(const nmi_table *table, uint16_t *adds, uint32_t dither)
 {
     uint8_t *bytes = (uint8_t *)table->words;
@@ -79,6 +93,8 @@ static void rescale(const nmi_table *table, const nmi_block *block)
     tally(block, table->cells, adds);
     if (table->cells > 2 * NMI_BLOCK_ROWS) {
         if (add_by_row(table, block, dither)) return;
+    } else if (NMI_SHORT_CUTS && table->width == 16) {
+        if (add_to_words(table, adds, dither)) return;
     } else if (NMI_SHORT_CUTS && table->width == 8) {
         if (add_to_bytes(table, adds, dither)) return;
     }

@@ -3,6 +3,7 @@
  * Each column is the partner of all the features before it. The class's tables have their own cells and width. */
 #include "nmi_layout.h"
 #include "nmi_planes.h"
+#include "nmi_positions.h"
 #include "nmi_reduced.h"
 
 #define EXPONENT_BITS 5
@@ -33,79 +34,78 @@ static bool size_job(nmi_state *job, const nmi_config *config, const nmi_sums *s
 typedef struct {
     nmi_reduced reduced;
     nmi_side planes[3];
-    unsigned columns[2];
-    nmi_table exponents; /* its `first` is this table's */
+    uint32_t first_cell; /* of the run */
+    nmi_table exponents; /* of the run */
     uint8_t exponent;
 } cursor;
 
-/* Points one side at a column. That is the first, or the one after its last. */
-static void move_side(nmi_state *state, cursor *at, unsigned which, unsigned column)
+/* Points one side at a column, given how many stored levels and planes come before it. */
+static void set_side(nmi_state *state, cursor *at, unsigned which, unsigned column, size_t stored, size_t planes)
 {
     nmi_reduced_side *side = &at->reduced.sides[which];
     const unsigned levels = NMI_LEVELS(state)[column];
 
-    side->margins = column ? side->margins + side->stored : NMI_PART(uint32_t, state, NMI_TOTALS) + state->classes;
+    side->margins = NMI_PART(uint32_t, state, NMI_TOTALS) + state->classes + stored;
     side->stored = levels - (levels != 0);
     side->commonest = NMI_COMMONEST(state)[column];
-    at->planes[which].first = column ? at->planes[which].first + at->planes[which].bits : 0;
+    at->planes[which].first = planes;
     at->planes[which].bits = nmi_code_bits(levels);
-    at->columns[which] = column;
 }
 
-/* Goes to the table of the first feature against column `partner`. */
+/* Goes to the run of column `partner`. */
 static void open_run(nmi_state *state, unsigned partner, cursor *at)
 {
-    const nmi_reduced_side *side = &at->reduced.sides[1];
     nmi_table *table = &at->reduced.table;
-    uint32_t cells_before = 0, stored_before = 0;
 
-    move_side(state, at, 0, 0);
-    move_side(state, at, 1, 0);
-    for (unsigned column = 1; column <= partner; column++) {
-        cells_before += stored_before * side->stored;
-        stored_before += side->stored;
-        move_side(state, at, 1, column);
-    }
+    set_side(state, at, 1, partner, nmi_stored_before(state, partner), nmi_planes_before(state, partner));
     nmi_open_table(&at->exponents, NMI_PART(uint16_t, state, NMI_EXPONENTS), EXPONENT_BITS);
     if (partner == state->features) {
         nmi_open_table(table, NMI_PART(uint16_t, state, NMI_CLASS_CELLS), state->relevance_bits);
     } else {
+        nmi_sums before;
+        nmi_sum_levels(NMI_LEVELS(state), partner, 1, &before);
         nmi_open_table(table, NMI_PART(uint16_t, state, NMI_PAIR_CELLS), state->bits);
-        table->first = cells_before;
+        table->first = before.products;
         at->exponents.first = state->features + (uint32_t)partner * (partner - 1) / 2;
     }
+    at->first_cell = table->first;
     table->exponent = &at->exponent;
     at->reduced.full = NMI_PART(uint16_t, state, NMI_COPY);
     at->reduced.stride = (size_t)1 << at->planes[1].bits;
     at->planes[2].bits = 0;
 }
 
-static void load_table(cursor *at)
+/* Goes to the run's table of `feature`; the rest is as for set_side. */
+static void open_table(nmi_state *state, cursor *at, unsigned feature, size_t stored, size_t planes)
 {
-    at->reduced.table.cells = (size_t)at->reduced.sides[0].stored * at->reduced.sides[1].stored;
-    at->exponent = (uint8_t)nmi_get_counter(&at->exponents, at->columns[0]);
-}
+    const nmi_reduced_side *sides = at->reduced.sides;
 
-static void next_table(nmi_state *state, cursor *at)
-{
-    at->reduced.table.first += (uint32_t)at->reduced.sides[0].stored * at->reduced.sides[1].stored;
-    move_side(state, at, 0, at->columns[0] + 1);
+    set_side(state, at, 0, feature, stored, planes);
+    at->reduced.table.first = at->first_cell + (uint32_t)stored * sides[1].stored;
+    at->reduced.table.cells = (size_t)sides[0].stored * sides[1].stored;
+    at->exponent = (uint8_t)nmi_get_counter(&at->exponents, feature);
 }
 
 /* Counts the full block into the run of `partner`, and lowers `least_exponent` to the least there. */
 static void count_run(nmi_state *state, unsigned partner, uint32_t draw, uint8_t *least_exponent)
 {
     const unsigned block_bits = nmi_reduced_block_bits(state);
+    const uint32_t phase = nmi_phase(state);
+    size_t stored = 0, planes = 0;
     nmi_counts counts;
     cursor at;
 
-    for (open_run(state, partner, &at); at.columns[0] < partner; next_table(state, &at)) {
-        load_table(&at);
+    open_run(state, partner, &at);
+    for (unsigned feature = 0; feature < partner; feature++) {
+        open_table(state, &at, feature, stored, planes);
+        stored += at.reduced.sides[0].stored;
+        planes += at.planes[0].bits;
         if (!at.reduced.table.cells) continue;
         if (!nmi_reduced_skips(&at.reduced, draw, block_bits)) {
-            nmi_count_planes(state, (uint32_t)1 << block_bits, at.planes, &counts);
-            nmi_reduced_add(&at.reduced, draw, block_bits, nmi_phase(state));
-            nmi_set_counter(&at.exponents, at.columns[0], at.exponent);
+            const uint8_t exponent_before = at.exponent;
+            nmi_count_planes(state, (uint16_t)(1U << block_bits), at.planes, &counts);
+            nmi_reduced_add(&at.reduced, draw, block_bits, phase);
+            if (at.exponent != exponent_before) nmi_set_counter(&at.exponents, feature, at.exponent);
         }
         if (at.exponent < *least_exponent) *least_exponent = at.exponent;
     }
@@ -145,12 +145,11 @@ static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 static bool copy_table(nmi_state *state, unsigned feature, unsigned partner, nmi_counts *counts)
 {
     const unsigned low = feature < partner ? feature : partner, high = feature < partner ? partner : feature;
-    const uint32_t unfinished = state->rows & ((1U << nmi_reduced_block_bits(state)) - 1);
+    const uint16_t unfinished = (uint16_t)(state->rows & ((1U << nmi_reduced_block_bits(state)) - 1));
     cursor at;
 
     open_run(state, high, &at);
-    while (at.columns[0] < low) next_table(state, &at);
-    load_table(&at);
+    open_table(state, &at, low, nmi_stored_before(state, low), nmi_planes_before(state, low));
     nmi_count_planes(state, unfinished, at.planes, counts);
     counts->exponent = nmi_reduced_restore(&at.reduced, state->rows, unfinished);
     return true;

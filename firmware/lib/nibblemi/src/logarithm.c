@@ -8,39 +8,67 @@ uint8_t nmi_fraction_bits(const nmi_state *state)
 
 void nmi_open_logs(const nmi_state *state, nmi_logs *logs)
 {
-    logs->table = state->log_table_bits ? NMI_PART(uint32_t, state, NMI_LOG_TABLE) : NULL;
-    logs->table_bits = state->log_table_bits ? state->log_table_bits : NMI_FLASH_TABLE_BITS;
+    logs->in_flash = !state->log_table_bits;
+    logs->table = logs->in_flash ? nmi_log_table : NMI_PART(const uint32_t, state, NMI_LOG_TABLE);
+    logs->table_bits = logs->in_flash ? NMI_FLASH_TABLE_BITS : state->log_table_bits;
     logs->dropped_bits = (uint8_t)(NMI_LOG_POINT - nmi_fraction_bits(state));
     logs->largest = UINT32_MAX >> (32 - state->log_bits);
     logs->known = 0;
 }
 
-#define ENTRY(logs, index) ((logs)->table ? (logs)->table[index] : NMI_READ_FLASH_32(nmi_log_table + (index)))
+static uint32_t entry(const nmi_logs *logs, size_t index)
+{
+    return logs->in_flash ? NMI_READ_FLASH_32(logs->table + index) : logs->table[index];
+}
 
-/* Between entries, a parabola through three of them. */
-uint32_t nmi_log(const nmi_logs *logs, uint32_t count)
+/* What a parabola through three entries gains, `along` the way from the first to the second. */
+static uint32_t interpolate(const nmi_logs *logs, size_t index, uint32_t along)
+{
+    const uint32_t left = entry(logs, index), middle = entry(logs, index + 1), right = entry(logs, index + 2);
+    const uint32_t slope = middle - left + (nmi_high_product(2 * middle - left - right, ~along) >> 1);
+    return nmi_high_product(slope, along);
+}
+
+NMI_HOT_INLINE uint32_t log_of(const nmi_logs *logs, uint32_t count)
 {
     const unsigned top = nmi_top_bit(count);
     const uint32_t mantissa = count << (31 - top) << 1;
     const uint32_t along = mantissa << logs->table_bits;
     const size_t index = mantissa >> (32 - logs->table_bits);
-    const uint32_t left = ENTRY(logs, index);
-    uint32_t log = ((uint32_t)top << NMI_LOG_POINT) + left;
-
-    if (along) {
-        const uint32_t middle = ENTRY(logs, index + 1), right = ENTRY(logs, index + 2);
-        const uint32_t slope = middle - left + (nmi_high_product(2 * middle - left - right, ~along) >> 1);
-        log += nmi_high_product(slope, along);
-    }
-    return log;
+    const uint32_t log = ((uint32_t)top << NMI_LOG_POINT) + entry(logs, index);
+    return along ? log + interpolate(logs, index, along) : log;
 }
 
-uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total)
+uint32_t nmi_log(const nmi_logs *logs, uint32_t count)
 {
-    const uint32_t log_count = nmi_log(logs, count);
+    return log_of(logs, count);
+}
+
+NMI_HOT_INLINE uint32_t surprise_of(const nmi_logs *logs, uint32_t count, uint32_t log_total)
+{
+    if (SIZE_MAX > UINT32_MAX && count < logs->known) return logs->surprises[count];
+
+    const uint32_t log_count = log_of(logs, count);
     const uint32_t surprise = log_total > log_count ? log_total - log_count : 0;
     if (!logs->dropped_bits) return surprise;
 
     const uint32_t halves = surprise >> (logs->dropped_bits - 1), rounded = halves - halves / 2;
     return rounded < logs->largest ? rounded : logs->largest;
+}
+
+uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total)
+{
+    return surprise_of(logs, count, log_total);
+}
+
+uint64_t nmi_sum_surprises(const nmi_logs *logs, const uint16_t *counts, size_t length, uint32_t log_total)
+{
+    const uint16_t *const end = counts + length;
+    uint64_t sum = 0;
+    do {
+        const uint32_t count = *counts++;
+        if (!count) continue;
+        sum += (uint64_t)count * surprise_of(logs, count, log_total);
+    } while (counts != end);
+    return sum;
 }

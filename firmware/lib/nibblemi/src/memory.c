@@ -69,6 +69,7 @@ static uint32_t lay_out(const nmi_config *config, const nmi_layout_code *code, n
     if (!code || !find_traits(job)) return 0;
     if (!NMI_FUNCTION(code, plan)) job->traits |= NMI_ONE_PASS;
     if (!is_valid(job, &sums)) return 0;
+    if (NMI_SHORT_CUTS && sums.sum == sums.most * job->features) job->traits |= NMI_SAME_LEVELS;
     job->layout_code = (int32_t)((uintptr_t)code - (uintptr_t)&nmi_code_origin);
     job->chance_last = job->chance_last && job->traits & NMI_CHANCE_LAST;
     job->depth = job->traits & NMI_BY_CLASS ? job->classes : 1;

@@ -9,11 +9,13 @@
 
 /* How a job takes logarithms. */
 typedef struct {
-    const uint32_t *table; /* in RAM, or NULL for the one in flash */
+    const uint32_t *table;
+    bool in_flash;
     uint8_t table_bits;
     uint8_t dropped_bits; /* NMI_LOG_POINT less the fraction bits of a surprise */
     uint32_t largest;     /* surprise */
-    /* A caller whose tables all have one total may give the surprise of each count below `known`, to save time. */
+    /* A caller whose tables all have one total may give the surprise of each count below `known`, to save time.
+     * Only a 64-bit CPU looks. */
     const uint32_t *surprises;
     size_t known;
 } nmi_logs;
@@ -25,6 +27,8 @@ void nmi_open_logs(const nmi_state *state, nmi_logs *logs);
 uint32_t nmi_log(const nmi_logs *logs, uint32_t count);
 /* -log2(count / total), rounded to nmi_fraction_bits and saturating. */
 uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total);
+/* Each count times its surprise, summed over one or more counts. */
+uint64_t nmi_sum_surprises(const nmi_logs *logs, const uint16_t *counts, size_t length, uint32_t log_total);
 
 /* A table's dimensions: its two columns in order, and the class. Sets of these can be added with `|`. */
 enum { NMI_Y = 1, NMI_B = 2, NMI_A = 4 };

@@ -7,18 +7,17 @@
 
 /* One dimension of a table: where a column's planes are. */
 typedef struct {
-    uint32_t first;
+    size_t first;
     unsigned bits;
 } nmi_side;
 
 /* A slot that has been `used` is cleared first. */
-void nmi_store_row(nmi_state *state, uint32_t slot, bool used, const uint8_t *codes, uint8_t label);
-/* Of two columns, in order. */
-void nmi_find_sides(const nmi_state *state, const unsigned columns[2], nmi_side sides[2]);
+void nmi_store_row(nmi_state *state, unsigned slot, bool used, const uint8_t *codes, uint8_t label);
+void nmi_find_side(const nmi_state *state, unsigned column, nmi_side *side);
 
 /* Counts the first `rows` into NMI_COPY; any later slot of their last word must be empty. Each dimension is padded with
  * empty levels to a power of two. */
-void nmi_count_planes(nmi_state *state, uint32_t rows, const nmi_side sides[3], nmi_counts *counts);
+void nmi_count_planes(nmi_state *state, uint16_t rows, const nmi_side sides[3], nmi_counts *counts);
 
 /* The bytes of such a table. */
 uint32_t nmi_padded_bytes(uint32_t a_levels, uint32_t b_levels, uint32_t depth);

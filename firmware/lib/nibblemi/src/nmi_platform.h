@@ -7,6 +7,20 @@
 /* Short cuts that work on whole 32-bit words. They change no result; an 8-bit CPU has no flash to spare for them. */
 #define NMI_SHORT_CUTS (SIZE_MAX > UINT16_MAX)
 
+/* For a loop that needs every register, or a stack frame that its caller's other calls should not carry. */
+#ifdef __GNUC__
+#define NMI_NEVER_INLINE static __attribute__((noinline))
+#else
+#define NMI_NEVER_INLINE static
+#endif
+
+/* For a step of an inner loop, which -Os would make a call. */
+#if defined __GNUC__ && NMI_SHORT_CUTS
+#define NMI_HOT_INLINE static inline __attribute__((always_inline))
+#else
+#define NMI_HOT_INLINE static inline
+#endif
+
 /* AVR keeps constants in RAM unless told otherwise, and then needs another instruction to read them. */
 #ifdef __AVR__
 #include <avr/pgmspace.h>

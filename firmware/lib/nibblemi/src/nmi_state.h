@@ -58,7 +58,7 @@ struct nmi_state {
     uint16_t cursor;           /* the next feature to look at; NMI_NONE between rounds */
     uint16_t best;             /* the best feature so far in the round */
     uint16_t rankings;         /* rankings begun, so that a host can tell one's picks from the next's */
-    uint8_t traits;            /* of the criterion and of the layout */
+    uint8_t traits;            /* of the criterion and of the layout, and NMI_SAME_LEVELS */
     uint8_t stage;             /* an nmi_stage */
     uint8_t depth;             /* a pair table's third dimension: the classes under NMI_BY_CLASS, else 1 */
     uint8_t all_vary;          /* no feature is stuck, so rows need not be checked for that */
@@ -74,6 +74,14 @@ struct nmi_state {
 #define NMI_LEVELS(state) NMI_PART(uint8_t, state, NMI_COLUMNS)
 #define NMI_STUCK(state) (NMI_LEVELS(state) + (state)->features + 1)
 #define NMI_COMMONEST(state) (NMI_STUCK(state) + (state)->features)
+
+/* Features that were binned alike have equal level counts, so loops over them need not read those. */
+#define NMI_SAME_LEVELS 128U
+
+NMI_HOT_INLINE bool nmi_same_levels(const nmi_state *state)
+{
+    return NMI_SHORT_CUTS && state->traits & NMI_SAME_LEVELS;
+}
 
 /* The start of every random choice. */
 static inline uint32_t nmi_phase(const nmi_state *state)

@@ -1,36 +1,58 @@
 #include "nmi_planes.h"
 
+#include "nmi_positions.h"
+
 #define MOST_PLANES 16 /* of one table, which has at most 2^16 cells */
 
-void nmi_store_row(nmi_state *state, uint32_t slot, bool used, const uint8_t *codes, uint8_t label)
+/* For features that all have 3 or 4 levels, as is usual on a device. */
+NMI_NEVER_INLINE uint32_t *store_two_bit_codes(uint32_t *plane, uint32_t bit, const uint8_t *codes, size_t features)
 {
-    uint32_t *plane = NMI_PART(uint32_t, state, NMI_PLANES) + slot / 32 * state->row_planes;
-    uint32_t *const end = plane + state->row_planes;
-    const uint32_t bit = (uint32_t)1 << slot % 32;
-    const uint8_t *levels = NMI_LEVELS(state), *const codes_end = codes + state->features;
-
-    for (uint32_t *old = plane; used && old != end; old++) *old &= ~bit;
+    const uint8_t *const end = codes + features;
     do {
-        unsigned code = *codes++;
-        for (unsigned count = *levels++; count > 1; count -= count / 2) {
+        const uint32_t code = *codes++, low = plane[0] + (code & 1) * bit, high = plane[1] + (code >> 1) * bit;
+        plane[0] = low;
+        plane[1] = high;
+        plane += 2;
+    } while (codes != end);
+    return plane;
+}
+
+static uint32_t *store_codes(uint32_t *plane, uint32_t bit, const uint8_t *codes, const uint8_t *levels, size_t features)
+{
+    const uint8_t *const end = codes + features;
+    do {
+        unsigned code = *codes++, count = *levels++;
+        if (count < 2) continue;
+        unsigned last_code = count - 1;
+        do {
             if (code & 1) *plane |= bit;
             code >>= 1;
             plane++;
-        }
-    } while (codes != codes_end);
+        } while (last_code >>= 1);
+    } while (codes != end);
+    return plane;
+}
+
+void nmi_store_row(nmi_state *state, unsigned slot, bool used, const uint8_t *codes, uint8_t label)
+{
+    uint32_t *plane = NMI_PART(uint32_t, state, NMI_PLANES) + slot / 32 * (size_t)state->row_planes;
+    uint32_t *const end = plane + state->row_planes;
+    const uint32_t bit = (uint32_t)1 << slot % 32;
+    const uint8_t *levels = NMI_LEVELS(state);
+
+    for (uint32_t *old = plane; used && old != end; old++) *old &= ~bit;
+    if (nmi_same_levels(state) && (levels[0] == 3 || levels[0] == 4))
+        plane = store_two_bit_codes(plane, bit, codes, state->features);
+    else
+        plane = store_codes(plane, bit, codes, levels, state->features);
     for (; plane != end; plane++, label >>= 1)
         if (label & 1) *plane |= bit;
 }
 
-void nmi_find_sides(const nmi_state *state, const unsigned columns[2], nmi_side sides[2])
+void nmi_find_side(const nmi_state *state, unsigned column, nmi_side *side)
 {
-    const uint8_t *levels = NMI_LEVELS(state), *before = levels;
-    uint32_t first = 0;
-    for (unsigned which = 0; which < 2; which++) {
-        for (const uint8_t *own = levels + columns[which]; before != own; before++) first += nmi_code_bits(*before);
-        sides[which].first = first;
-        sides[which].bits = nmi_code_bits(*before);
-    }
+    side->first = nmi_planes_before(state, column);
+    side->bits = nmi_code_bits(NMI_LEVELS(state)[column]);
 }
 
 uint32_t nmi_padded_bytes(uint32_t a_levels, uint32_t b_levels, uint32_t depth)
@@ -38,6 +60,14 @@ uint32_t nmi_padded_bytes(uint32_t a_levels, uint32_t b_levels, uint32_t depth)
     unsigned bits = nmi_code_bits((unsigned)a_levels) + nmi_code_bits((unsigned)b_levels) + nmi_code_bits((unsigned)depth);
     return (uint32_t)2 << bits;
 }
+
+/* The planes of one table. */
+typedef struct {
+    const uint32_t *planes, *end; /* of all the rows */
+    size_t step;                  /* from 32 rows to the next 32 */
+    unsigned used;
+    size_t places[MOST_PLANES]; /* within a step, of each bit of a cell's number */
+} source;
 
 /* One step of transposing a bit matrix: swaps the bits of `high` under `mask` with those `shift` above them in `low`. */
 #define SWAP_BITS(low, high, shift, mask)                         \
@@ -47,7 +77,7 @@ uint32_t nmi_padded_bytes(uint32_t a_levels, uint32_t b_levels, uint32_t depth)
         (low) ^= differ << (shift);                               \
     } while (0)
 
-static void tally_nibbles(uint32_t rows, uint16_t *cells)
+NMI_HOT_INLINE void tally_nibbles(uint32_t rows, uint16_t *cells)
 {
     cells[rows & 15]++;
     cells[rows >> 4 & 15]++;
@@ -59,62 +89,72 @@ static void tally_nibbles(uint32_t rows, uint16_t *cells)
     cells[rows >> 28]++;
 }
 
-/* Transposes four planes into nibbles, each the cell of one row, and counts them. */
-static void tally_four_planes(const uint32_t *words, uint16_t *cells)
+/* Transposes up to four planes into nibbles, each the cell of one row, and counts them. */
+NMI_NEVER_INLINE void tally_four_planes(const source *from, uint16_t *cells)
 {
-    uint32_t a = words[0], b = words[1], c = words[2], d = words[3];
-    SWAP_BITS(a, b, 1, 0x55555555UL);
-    SWAP_BITS(c, d, 1, 0x55555555UL);
-    SWAP_BITS(a, c, 2, 0x33333333UL);
-    SWAP_BITS(b, d, 2, 0x33333333UL);
-    tally_nibbles(a, cells);
-    tally_nibbles(b, cells);
-    tally_nibbles(c, cells);
-    tally_nibbles(d, cells);
+    const uint32_t *planes = from->planes;
+    const uint32_t used_bits = ((1U << from->used) - 1) * 0x11111111UL;
+    do {
+        uint32_t a = planes[from->places[0]], b = planes[from->places[1]];
+        uint32_t c = planes[from->places[2]], d = planes[from->places[3]];
+        SWAP_BITS(a, b, 1, 0x55555555UL);
+        SWAP_BITS(c, d, 1, 0x55555555UL);
+        SWAP_BITS(a, c, 2, 0x33333333UL);
+        SWAP_BITS(b, d, 2, 0x33333333UL);
+        tally_nibbles(a & used_bits, cells);
+        tally_nibbles(b & used_bits, cells);
+        tally_nibbles(c & used_bits, cells);
+        tally_nibbles(d & used_bits, cells);
+        planes += from->step;
+    } while (planes != from->end);
 }
 
-/* The same in place for 8 or 16 planes, in fields of that `width`, of which the first `used` are given. */
-static void tally_many_planes(uint32_t *words, unsigned used, unsigned width, uint16_t *cells)
+/* The same for more planes, in fields of 8 or 16 bits. */
+NMI_NEVER_INLINE void tally_many_planes(const source *from, uint16_t *cells)
 {
-    const uint32_t field = ((uint32_t)1 << width) - 1;
-    uint32_t mask = 0x00FF00FFUL;
-
-    for (unsigned word = used; word < width; word++) words[word] = 0;
-    for (unsigned shift = 8; shift;) {
-        /* Each word whose number has this bit swaps with the one that lacks it. */
-        for (unsigned word = shift; word < width; word = (word + 1) | shift)
-            SWAP_BITS(words[word - shift], words[word], shift, mask);
-        shift /= 2;
-        mask ^= mask << shift;
-    }
-    for (unsigned word = 0; word < width; word++) {
-        uint32_t fields = words[word];
-        for (unsigned left = 32; left; left -= width, fields >>= width) cells[fields & field]++;
-    }
-}
-
-void nmi_count_planes(nmi_state *state, uint32_t rows, const nmi_side sides[3], nmi_counts *counts)
-{
-    const uint32_t *planes = NMI_PART(uint32_t, state, NMI_PLANES);
-    uint16_t *cells = NMI_PART(uint16_t, state, NMI_COPY);
+    const unsigned width = from->used <= 8 ? 8 : 16, field = 0xFFFFU >> (16 - width);
     uint32_t words[MOST_PLANES];
-    size_t places[MOST_PLANES];
-    unsigned used = 0;
 
+    for (const uint32_t *planes = from->planes; planes != from->end; planes += from->step) {
+        uint32_t mask = 0x00FF00FFUL;
+        for (unsigned word = 0; word < width; word++) words[word] = word < from->used ? planes[from->places[word]] : 0;
+        for (unsigned shift = 8; shift; mask ^= mask << shift) {
+            /* Each word whose number has this bit swaps with the one that lacks it. */
+            for (unsigned word = shift; word < width; word = (word + 1) | shift)
+                SWAP_BITS(words[word - shift], words[word], shift, mask);
+            shift /= 2;
+        }
+        for (unsigned word = 0; word < width; word++) {
+            uint32_t fields = words[word];
+            for (unsigned left = 32; left; left -= width, fields >>= width) cells[fields & field]++;
+        }
+    }
+}
+
+void nmi_count_planes(nmi_state *state, uint16_t rows, const nmi_side sides[3], nmi_counts *counts)
+{
+    uint16_t *cells = NMI_PART(uint16_t, state, NMI_COPY);
+    const unsigned empty_slots = (0U - rows) % 32;
+    source from;
+
+    from.places[1] = from.places[2] = from.places[3] = 0;
+    from.used = 0;
     /* The last dimension has the lowest bits of a cell's number. */
     for (unsigned side = 3; side--;) {
         counts->levels[side] = (uint16_t)(1U << sides[side].bits);
-        for (unsigned bit = 0; bit < sides[side].bits; bit++) places[used++] = (size_t)sides[side].first + bit;
+        for (unsigned bit = 0; bit < sides[side].bits; bit++) from.places[from.used++] = sides[side].first + bit;
     }
-    nmi_clear(cells, sizeof *cells << used);
-    words[0] = words[1] = words[2] = words[3] = 0;
-    for (uint32_t row = 0; row < rows; row += 32, planes += state->row_planes) {
-        for (unsigned word = used; word--;) words[word] = planes[places[word]];
-        if (NMI_SHORT_CUTS && used <= 4)
-            tally_four_planes(words, cells);
-        else
-            tally_many_planes(words, used, used <= 8 ? 8 : 16, cells);
+    nmi_clear(cells, sizeof *cells << from.used);
+    if (!rows || !from.used) {
+        cells[0] = rows;
+        return;
     }
-    uint32_t empty_slots = (0 - rows) % 32;
+    from.step = (size_t)state->row_planes;
+    from.planes = NMI_PART(uint32_t, state, NMI_PLANES);
+    from.end = from.planes + (rows + empty_slots) / 32 * from.step;
+    if (NMI_SHORT_CUTS && from.used <= 4)
+        tally_four_planes(&from, cells);
+    else
+        tally_many_planes(&from, cells);
     cells[0] = (uint16_t)(cells[0] - empty_slots);
 }

@@ -15,14 +15,16 @@ void nmi_reduced_add(const nmi_reduced *reduced, uint32_t draw, unsigned block_b
     uint16_t *amount = reduced->full;
     uint32_t cell_draw = 0;
 
-    for (size_t i = 0; i < a->stored; i++)
-        for (size_t j = 0; j < b->stored; j++) {
+    for (size_t i = 0; i < a->stored; i++) {
+        const uint16_t *count = reduced->full + level_of(a, i) * reduced->stride;
+        const uint16_t *const left_out = count + b->commonest, *const last = count + b->stored;
+        do {
+            if (count == left_out) continue;
             /* Each cell has low bits of its own in the dither, or their errors would add up in the cells left out. */
-            uint32_t own_dither = dither ^ nmi_dither(cell_draw, own_bits);
-            uint32_t count = reduced->full[level_of(a, i) * reduced->stride + level_of(b, j)];
-            *amount++ = (uint16_t)((count + own_dither) >> exponent);
+            *amount++ = (uint16_t)((*count + (dither ^ nmi_dither(cell_draw, own_bits))) >> exponent);
             cell_draw += NMI_GOLDEN;
-        }
+        } while (count++ != last);
+    }
     nmi_add_rescaling(&reduced->table, reduced->full, phase);
 }
 

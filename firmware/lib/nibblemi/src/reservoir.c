@@ -16,14 +16,15 @@ bool nmi_size_reservoir(nmi_state *job, const nmi_config *config, const nmi_sums
 void nmi_offer_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 {
     const uint32_t row = state->pass_rows, slot = nmi_sample_slot(row, state->reservoir, state->seed);
-    if (slot < state->reservoir) nmi_store_row(state, slot, row >= state->reservoir, codes, label);
+    if (slot < state->reservoir) nmi_store_row(state, (unsigned)slot, row >= state->reservoir, codes, label);
 }
 
 void nmi_count_reservoir(nmi_state *state, const unsigned features[2], uint8_t depth, nmi_counts *counts)
 {
     nmi_side sides[3];
-    nmi_find_sides(state, features, sides);
+    nmi_find_side(state, features[0], &sides[0]);
+    nmi_find_side(state, features[1], &sides[1]);
     sides[2].bits = nmi_code_bits(depth);
-    sides[2].first = state->row_planes - sides[2].bits;
-    nmi_count_planes(state, state->rows < state->reservoir ? state->rows : state->reservoir, sides, counts);
+    sides[2].first = (size_t)state->row_planes - sides[2].bits;
+    nmi_count_planes(state, state->rows < state->reservoir ? (uint16_t)state->rows : state->reservoir, sides, counts);
 }

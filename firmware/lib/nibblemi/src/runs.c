@@ -1,6 +1,7 @@
 #include "nmi_runs.h"
 
 #include "nmi_counting.h"
+#include "nmi_positions.h"
 
 void nmi_size_run_table(nmi_state *job, uint32_t cells)
 {
@@ -126,12 +127,12 @@ bool nmi_copy_from_run(nmi_state *state, const nmi_run *run, unsigned feature, n
     const unsigned position = feature - state->tile_first;
     const bool partner_first = run->partner < feature;
     uint16_t *copy = NMI_PART(uint16_t, state, NMI_COPY);
-    uint32_t levels_before = 0;
     cursor at;
 
     if (position >= run->length) return false;
     open_run(state, run, state->pass_rows % NMI_BLOCK_ROWS, &at);
-    for (unsigned before = state->tile_first; before < feature; before++) levels_before += levels[before];
+    uint32_t levels_before = nmi_levels_before(state, feature);
+    if (state->tile_first) levels_before -= nmi_levels_before(state, state->tile_first);
     const size_t cells_a_level = at.partner_levels * at.block.levels[1];
     at.table.first += levels_before * (uint32_t)cells_a_level;
     at.table.cells = levels[feature] * cells_a_level;

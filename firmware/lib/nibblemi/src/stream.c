@@ -12,7 +12,13 @@ static bool in_range(const uint8_t *codes, const uint8_t *levels, size_t feature
 {
     const uint8_t *const end = codes + features, *const end_of_fours = end - features % 4;
 
-    for (; NMI_SHORT_CUTS && codes != end_of_fours && four_in_range(codes, levels); levels += 4) codes += 4;
+    if (NMI_SHORT_CUTS && features >= 4) {
+        do {
+            if (!four_in_range(codes, levels)) break;
+            codes += 4;
+            levels += 4;
+        } while (codes != end_of_fours);
+    }
     for (; codes != end; codes++, levels++)
         if (*codes >= *levels && *levels) return false;
     return true;
