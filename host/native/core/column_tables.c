@@ -101,7 +101,7 @@ static void count_reduced(const columns *data, nmi_state *state, const uint16_t 
     reduced.table.cells = (size_t)reduced.sides[0].stored * reduced.sides[1].stored;
     for (size_t row = 0; row < finished; row += block_rows) {
         const uint32_t draw = nmi_draw(nmi_phase(state), (uint32_t)(row >> block_bits));
-        if (nmi_reduced_skips(&reduced, draw, block_bits)) continue;
+        if (!reduced.table.cells || nmi_reduced_skips(&reduced, draw, block_bits)) continue;
         tally_rows(&reduced, full->cells, a + row, b + row, block_rows);
         nmi_reduced_add(&reduced, draw, block_bits, nmi_phase(state));
     }

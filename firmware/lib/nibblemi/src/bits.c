@@ -3,7 +3,15 @@
 void nmi_clear(void *start, size_t size)
 {
     uint8_t *byte = start, *const end = byte + size;
-    for (; NMI_SHORT_CUTS && end - byte >= 4; byte += 4) byte[0] = byte[1] = byte[2] = byte[3] = 0;
+
+    if (NMI_SHORT_CUTS && size >= 8) {
+        /* Compilers join these into stores of whole words. */
+        const uint8_t *const end_of_eights = end - size % 8;
+        do {
+            byte[0] = byte[1] = byte[2] = byte[3] = byte[4] = byte[5] = byte[6] = byte[7] = 0;
+            byte += 8;
+        } while (byte != end_of_eights);
+    }
     while (byte != end) *byte++ = 0;
 }
 

@@ -10,25 +10,35 @@ void nmi_size_class_counts(nmi_state *job, const nmi_sums *sums)
     nmi_need(job, NMI_COPY, 2 * sums->most * job->classes);
 }
 
-/* `cells` stays one level before each feature's, where its level 0 would be. */
+/* `cells` is one level before the feature's, where its level 0 would be. */
+NMI_HOT_INLINE void count_code(uint16_t *cells, size_t classes, size_t code)
+{
+    if (code) cells[code * classes]++;
+}
+
 NMI_NEVER_INLINE void count_codes(const nmi_state *state, const uint8_t *codes, uint16_t *cells)
 {
+    const size_t classes = state->classes, in_fours = nmi_alike_in_fours(state);
     const uint8_t *levels = NMI_LEVELS(state), *const end = codes + state->features;
-    const size_t classes = state->classes;
 
-    if (nmi_same_levels(state)) {
+    if (in_fours) {
+        const uint8_t *const end_of_fours = codes + in_fours;
         const size_t step = (*levels - 1U) * classes;
         do {
-            const size_t code = *codes++;
-            if (code) cells[code * classes]++;
-            cells += step;
-        } while (codes != end);
-        return;
+            count_code(cells, classes, codes[0]);
+            count_code(cells + step, classes, codes[1]);
+            count_code(cells + 2 * step, classes, codes[2]);
+            count_code(cells + 3 * step, classes, codes[3]);
+            cells += 4 * step;
+            codes += 4;
+        } while (codes != end_of_fours);
+        levels += in_fours;
     }
+    if (codes == end) return;
     do {
         const size_t code = *codes++, level_count = *levels++;
         if (!level_count) continue;
-        if (code) cells[code * classes]++;
+        count_code(cells, classes, code);
         cells += (level_count - 1) * classes;
     } while (codes != end);
 }

@@ -39,40 +39,7 @@ static void tally(const nmi_block *block, size_t cells, uint16_t *counts)
     for (; row < block->rows; row++) counts[cell_of(block, row)]++;
 }
 
-/* Three short cuts for `rescale`. Each rounds and adds the counts that fit, and says whether that was all of them. */
-
-/* Counters of 16 bits need no unpacking. */
-static bool add_to_words(const nmi_table *table, uint16_t *adds, uint32_t dither)
-{
-    uint16_t *counter = table->words + table->first, *const end = counter + table->cells;
-    const unsigned exponent = *table->exponent, limit = table->limit;
-    do {
-        uint32_t sum = *counter + ((*adds + dither) >> exponent);
-        if (sum > limit) return false;
-        *counter++ = (uint16_t)sum;
-        *adds++ = 0;
-    } while (counter != end);
-    return true;
-}
-
-/* Nor do those of 8. */
-static bool add_to_bytes(const nmi_table *table, uint16_t *adds, uint32_t dither)
-{
-    uint8_t *bytes = (uint8_t *)table->words;
-    const unsigned exponent = *table->exponent;
-    size_t at = (size_t)table->first;
-    const size_t end = at + table->cells;
-    do {
-        uint8_t *counter = bytes + nmi_native_offset(at, sizeof *table->words);
-        uint32_t sum = *counter + ((*adds + dither) >> exponent);
-        if (sum > UINT8_MAX) return false;
-        *counter = (uint8_t)sum;
-        *adds++ = 0;
-    } while (++at != end);
-    return true;
-}
-
-/* A block touches at most 32 cells, however large the table. */
+/* As nmi_add_rounded, for a large table: a block touches at most 32 of its cells. */
 static bool add_by_row(const nmi_table *table, const nmi_block *block, uint32_t dither)
 {
     for (unsigned row = 0; row < block->rows; row++) {
@@ -91,13 +58,8 @@ static void rescale(const nmi_table *table, const nmi_block *block)
     uint16_t *adds = block->adds;
 
     tally(block, table->cells, adds);
-    if (table->cells > 2 * NMI_BLOCK_ROWS) {
-        if (add_by_row(table, block, dither)) return;
-    } else if (NMI_SHORT_CUTS && table->width == 16) {
-        if (add_to_words(table, adds, dither)) return;
-    } else if (NMI_SHORT_CUTS && table->width == 8) {
-        if (add_to_bytes(table, adds, dither)) return;
-    }
+    const bool large = table->cells > 2 * NMI_BLOCK_ROWS;
+    if (large ? add_by_row(table, block, dither) : nmi_add_rounded(table, adds, dither, exponent)) return;
     for (size_t cell = 0; exponent && cell < table->cells; cell++)
         adds[cell] = (uint16_t)((adds[cell] + dither) >> exponent);
     nmi_add_rescaling(table, adds, block->phase);

@@ -8,6 +8,7 @@ static uint64_t sum_of(const nmi_feature *feature)
 
 static uint32_t mean_term(const nmi_feature *feature, unsigned picks)
 {
+    if (NMI_SHORT_CUTS && !feature->sum_high) return feature->sum_low / picks;
     return (uint32_t)nmi_divide(sum_of(feature), picks);
 }
 

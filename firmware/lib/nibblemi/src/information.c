@@ -14,7 +14,7 @@ NMI_NEVER_INLINE uint64_t entropy_of(const nmi_logs *logs, const nmi_counts *cou
     uint64_t sum = 0;
 
     if (inner == stride) inner = stride = 1; /* nothing is kept, so one loop can add up a slice */
-    if (NMI_SHORT_CUTS && span == stride && inner == 1) return nmi_sum_surprises(logs, slice, a * b * y, log_total);
+    if (NMI_SHORT_CUTS && span == stride && inner == 1) return nmi_sum_surprises(logs, slice, end, log_total);
     do {
         size_t first = 0;
         do {

@@ -52,8 +52,8 @@ static void set_side(nmi_state *state, cursor *at, unsigned which, unsigned colu
     at->planes[which].bits = nmi_code_bits(levels);
 }
 
-/* Goes to the run of column `partner`. */
-static void open_run(nmi_state *state, unsigned partner, cursor *at)
+/* Goes to the run of column `partner`, which starts at that cell of the class cells or the pair cells. */
+static void open_run(nmi_state *state, unsigned partner, uint32_t first_cell, cursor *at)
 {
     nmi_table *table = &at->reduced.table;
 
@@ -62,13 +62,10 @@ static void open_run(nmi_state *state, unsigned partner, cursor *at)
     if (partner == state->features) {
         nmi_open_table(table, NMI_PART(uint16_t, state, NMI_CLASS_CELLS), state->relevance_bits);
     } else {
-        nmi_sums before;
-        nmi_sum_levels(NMI_LEVELS(state), partner, 1, &before);
         nmi_open_table(table, NMI_PART(uint16_t, state, NMI_PAIR_CELLS), state->bits);
-        table->first = before.products;
         at->exponents.first = state->features + (uint32_t)partner * (partner - 1) / 2;
     }
-    at->first_cell = table->first;
+    at->first_cell = first_cell;
     table->exponent = &at->exponent;
     at->reduced.full = NMI_PART(uint16_t, state, NMI_COPY);
     at->reduced.stride = (size_t)1 << at->planes[1].bits;
@@ -86,16 +83,17 @@ static void open_table(nmi_state *state, cursor *at, unsigned feature, size_t st
     at->exponent = (uint8_t)nmi_get_counter(&at->exponents, feature);
 }
 
-/* Counts the full block into the run of `partner`, and lowers `least_exponent` to the least there. */
-static void count_run(nmi_state *state, unsigned partner, uint32_t draw, uint8_t *least_exponent)
+/* Counts the full block into a run, and lowers the job's least exponent to the least there. Gives the run's end. */
+static uint32_t count_run(nmi_state *state, unsigned partner, uint32_t first_cell, uint32_t draw)
 {
+    uint8_t *least_exponent = &state->least_exponent[partner != state->features];
     const unsigned block_bits = nmi_reduced_block_bits(state);
     const uint32_t phase = nmi_phase(state);
     size_t stored = 0, planes = 0;
     nmi_counts counts;
     cursor at;
 
-    open_run(state, partner, &at);
+    open_run(state, partner, first_cell, &at);
     for (unsigned feature = 0; feature < partner; feature++) {
         open_table(state, &at, feature, stored, planes);
         stored += at.reduced.sides[0].stored;
@@ -109,20 +107,35 @@ static void count_run(nmi_state *state, unsigned partner, uint32_t draw, uint8_t
         }
         if (at.exponent < *least_exponent) *least_exponent = at.exponent;
     }
+    return at.reduced.table.first + (uint32_t)at.reduced.table.cells;
 }
 
 static void count_block(nmi_state *state, unsigned block_bits)
 {
     const uint32_t draw = nmi_draw(nmi_phase(state), state->pass_rows >> block_bits);
-    uint8_t *least_exponent = state->least_exponent;
 
-    count_run(state, state->features, draw, &least_exponent[0]);
-    if (state->traits & NMI_PAIRED && !nmi_rounds_away(draw, least_exponent[1], 1U << block_bits)) {
-        least_exponent[1] = NMI_LAST_EXPONENT;
-        for (unsigned partner = 1; partner < state->features; partner++)
-            count_run(state, partner, draw, &least_exponent[1]);
+    count_run(state, state->features, 0, draw);
+    if (state->traits & NMI_PAIRED && !nmi_rounds_away(draw, state->least_exponent[1], 1U << block_bits)) {
+        uint32_t cell = 0;
+        state->least_exponent[1] = NMI_LAST_EXPONENT;
+        for (unsigned partner = 1; partner < state->features; partner++) cell = count_run(state, partner, cell, draw);
     }
     nmi_clear(NMI_PART(uint8_t, state, NMI_PLANES), NMI_PART_BYTES(state, NMI_PLANES));
+}
+
+/* Adds the codes of `count` columns, from `first` on, to their margins. Returns the margins of the next column. */
+NMI_NEVER_INLINE uint32_t *count_margins(const nmi_state *state, size_t first, size_t count, const uint8_t *codes,
+                                         uint32_t *margins)
+{
+    const uint8_t *levels = NMI_LEVELS(state) + first, *commonest = NMI_COMMONEST(state) + first;
+    const uint8_t *const end = codes + count;
+    do {
+        const size_t code = *codes++, level_count = *levels++, left_out = *commonest++;
+        if (!level_count) continue;
+        if (code != left_out) margins[code - (code > left_out)]++;
+        margins += level_count - 1;
+    } while (codes != end);
+    return margins;
 }
 
 static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
@@ -131,15 +144,17 @@ static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
     const unsigned slot = state->pass_rows & last_slot;
     uint32_t *margins = NMI_PART(uint32_t, state, NMI_TOTALS) + state->classes;
 
-    for (uint32_t column = 0; column <= state->features; column++) {
-        const unsigned levels = NMI_LEVELS(state)[column], commonest = NMI_COMMONEST(state)[column];
-        const unsigned code = column < state->features ? codes[column] : label;
-        if (!levels) continue;
-        if (code != commonest) margins[code - (code > commonest)]++;
-        margins += levels - 1;
-    }
+    margins = count_margins(state, 0, state->features, codes, margins);
+    count_margins(state, state->features, 1, &label, margins);
     nmi_store_row(state, slot, false, codes, label);
     if (slot == last_slot) count_block(state, block_bits);
+}
+
+NMI_NEVER_INLINE uint32_t pair_cells_before(const nmi_state *state, unsigned partner)
+{
+    nmi_sums stored;
+    nmi_sum_levels(NMI_LEVELS(state), partner, 1, &stored);
+    return stored.products;
 }
 
 static bool copy_table(nmi_state *state, unsigned feature, unsigned partner, nmi_counts *counts)
@@ -148,7 +163,7 @@ static bool copy_table(nmi_state *state, unsigned feature, unsigned partner, nmi
     const uint16_t unfinished = (uint16_t)(state->rows & ((1U << nmi_reduced_block_bits(state)) - 1));
     cursor at;
 
-    open_run(state, high, &at);
+    open_run(state, high, high == state->features ? 0 : pair_cells_before(state, high), &at);
     open_table(state, &at, low, nmi_stored_before(state, low), nmi_planes_before(state, low));
     nmi_count_planes(state, unfinished, at.planes, counts);
     counts->exponent = nmi_reduced_restore(&at.reduced, state->rows, unfinished);

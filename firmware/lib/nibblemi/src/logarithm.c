@@ -29,26 +29,26 @@ static uint32_t interpolate(const nmi_logs *logs, size_t index, uint32_t along)
     return nmi_high_product(slope, along);
 }
 
-NMI_HOT_INLINE uint32_t log_of(const nmi_logs *logs, uint32_t count)
+NMI_HOT_INLINE uint32_t log_of(const nmi_logs *logs, unsigned table_bits, uint32_t count)
 {
     const unsigned top = nmi_top_bit(count);
     const uint32_t mantissa = count << (31 - top) << 1;
-    const uint32_t along = mantissa << logs->table_bits;
-    const size_t index = mantissa >> (32 - logs->table_bits);
+    const uint32_t along = mantissa << table_bits;
+    const size_t index = mantissa >> (32 - table_bits);
     const uint32_t log = ((uint32_t)top << NMI_LOG_POINT) + entry(logs, index);
     return along ? log + interpolate(logs, index, along) : log;
 }
 
 uint32_t nmi_log(const nmi_logs *logs, uint32_t count)
 {
-    return log_of(logs, count);
+    return log_of(logs, logs->table_bits, count);
 }
 
-NMI_HOT_INLINE uint32_t surprise_of(const nmi_logs *logs, uint32_t count, uint32_t log_total)
+uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total)
 {
     if (SIZE_MAX > UINT32_MAX && count < logs->known) return logs->surprises[count];
 
-    const uint32_t log_count = log_of(logs, count);
+    const uint32_t log_count = log_of(logs, logs->table_bits, count);
     const uint32_t surprise = log_total > log_count ? log_total - log_count : 0;
     if (!logs->dropped_bits) return surprise;
 
@@ -56,19 +56,25 @@ NMI_HOT_INLINE uint32_t surprise_of(const nmi_logs *logs, uint32_t count, uint32
     return rounded < logs->largest ? rounded : logs->largest;
 }
 
-uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total)
+/* With the default table and width, a surprise is a plain difference of two logarithms. */
+NMI_NEVER_INLINE uint64_t sum_differences(const nmi_logs *logs, const uint16_t *counts, const uint16_t *end,
+                                          uint32_t log_total)
 {
-    return surprise_of(logs, count, log_total);
-}
-
-uint64_t nmi_sum_surprises(const nmi_logs *logs, const uint16_t *counts, size_t length, uint32_t log_total)
-{
-    const uint16_t *const end = counts + length;
     uint64_t sum = 0;
     do {
         const uint32_t count = *counts++;
-        if (!count) continue;
-        sum += (uint64_t)count * surprise_of(logs, count, log_total);
+        if (count) sum += (uint64_t)count * (log_total - log_of(logs, NMI_FLASH_TABLE_BITS, count));
+    } while (counts != end);
+    return sum;
+}
+
+uint64_t nmi_sum_surprises(const nmi_logs *logs, const uint16_t *counts, const uint16_t *end, uint32_t log_total)
+{
+    uint64_t sum = 0;
+    if (logs->in_flash && !logs->dropped_bits && !logs->known) return sum_differences(logs, counts, end, log_total);
+    do {
+        const uint32_t count = *counts++;
+        if (count) sum += (uint64_t)count * nmi_surprise(logs, count, log_total);
     } while (counts != end);
     return sum;
 }

@@ -12,6 +12,7 @@
 
 /* Four bytes, the first of them lowest. Compilers make one load of this. */
 #define NMI_FOUR_BYTES(at) ((at)[0] | (uint32_t)(at)[1] << 8 | (uint32_t)(at)[2] << 16 | (uint32_t)(at)[3] << 24)
+#define NMI_EACH_BYTE(byte) ((uint32_t)0x01010101UL * (byte))
 
 void nmi_clear(void *start, size_t size);
 void nmi_copy(void *to, const void *from, size_t size);

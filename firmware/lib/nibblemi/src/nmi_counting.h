@@ -16,6 +16,11 @@ typedef struct {
     uint8_t width;  /* bits a counter */
 } nmi_table;
 
+NMI_HOT_INLINE bool nmi_is_plain(const nmi_table *table)
+{
+    return NMI_SHORT_CUTS && table->width == 16;
+}
+
 /* Up to 32 rows, as a byte for each code. A row's cell is (codes[0] * levels[0] + codes[1]) * levels[1] + codes[2]. */
 typedef struct {
     const uint8_t *codes[3];
@@ -34,6 +39,9 @@ void nmi_set_counter(const nmi_table *table, size_t cell, uint32_t count);
 void nmi_unpack(const nmi_table *table, uint16_t *counts);
 /* Adds `amount`, unless the counter has no room for it. */
 bool nmi_add_to_counter(const nmi_table *table, size_t cell, uint32_t amount);
+/* Adds (amount + dither) >> shift to each counter and zeroes the amount, until a counter has no room. Says whether all
+ * had room. Here and below, a table has at least one cell. */
+bool nmi_add_rounded(const nmi_table *table, uint16_t *amounts, uint32_t dither, unsigned shift);
 /* Adds `amounts` to the counters, halves the table as often as it takes to hold them, and leaves them zero. */
 void nmi_add_rescaling(const nmi_table *table, uint16_t *amounts, uint32_t phase);
 /* The random number of block `index`. */

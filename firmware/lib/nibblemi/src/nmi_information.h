@@ -28,7 +28,7 @@ uint32_t nmi_log(const nmi_logs *logs, uint32_t count);
 /* -log2(count / total), rounded to nmi_fraction_bits and saturating. */
 uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total);
 /* Each count times its surprise, summed over one or more counts. */
-uint64_t nmi_sum_surprises(const nmi_logs *logs, const uint16_t *counts, size_t length, uint32_t log_total);
+uint64_t nmi_sum_surprises(const nmi_logs *logs, const uint16_t *counts, const uint16_t *end, uint32_t log_total);
 
 /* A table's dimensions: its two columns in order, and the class. Sets of these can be added with `|`. */
 enum { NMI_Y = 1, NMI_B = 2, NMI_A = 4 };

@@ -83,6 +83,12 @@ NMI_HOT_INLINE bool nmi_same_levels(const nmi_state *state)
     return NMI_SHORT_CUTS && state->traits & NMI_SAME_LEVELS;
 }
 
+/* The features that such a loop can take four at a time. */
+NMI_HOT_INLINE size_t nmi_alike_in_fours(const nmi_state *state)
+{
+    return nmi_same_levels(state) ? state->features & ~3U : 0;
+}
+
 /* The start of every random choice. */
 static inline uint32_t nmi_phase(const nmi_state *state)
 {

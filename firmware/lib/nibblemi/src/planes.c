@@ -4,32 +4,35 @@
 
 #define MOST_PLANES 16 /* of one table, which has at most 2^16 cells */
 
-/* For features that all have 3 or 4 levels, as is usual on a device. */
-NMI_NEVER_INLINE uint32_t *store_two_bit_codes(uint32_t *plane, uint32_t bit, const uint8_t *codes, size_t features)
+NMI_HOT_INLINE void store_two_bits(uint32_t *plane, uint32_t bit, uint32_t code)
 {
-    const uint8_t *const end = codes + features;
-    do {
-        const uint32_t code = *codes++, low = plane[0] + (code & 1) * bit, high = plane[1] + (code >> 1) * bit;
-        plane[0] = low;
-        plane[1] = high;
-        plane += 2;
-    } while (codes != end);
-    return plane;
+    const uint32_t low = plane[0] + (code & 1) * bit, high = plane[1] + (code >> 1) * bit;
+    plane[0] = low;
+    plane[1] = high;
 }
 
-static uint32_t *store_codes(uint32_t *plane, uint32_t bit, const uint8_t *codes, const uint8_t *levels, size_t features)
+/* For a multiple of four features that have 3 or 4 levels, as is usual on a device. */
+NMI_NEVER_INLINE void store_two_bit_codes(uint32_t *plane, uint32_t bit, const uint8_t *codes, const uint8_t *end)
 {
-    const uint8_t *const end = codes + features;
     do {
-        unsigned code = *codes++, count = *levels++;
-        if (count < 2) continue;
-        unsigned last_code = count - 1;
-        do {
-            if (code & 1) *plane |= bit;
-            code >>= 1;
-            plane++;
-        } while (last_code >>= 1);
+        const uint32_t four_codes = NMI_FOUR_BYTES(codes);
+        store_two_bits(plane, bit, four_codes & 3);
+        store_two_bits(plane + 2, bit, four_codes >> 8 & 3);
+        store_two_bits(plane + 4, bit, four_codes >> 16 & 3);
+        store_two_bits(plane + 6, bit, four_codes >> 24 & 3);
+        plane += 8;
+        codes += 4;
     } while (codes != end);
+}
+
+/* Returns the plane after those of the code. */
+NMI_HOT_INLINE uint32_t *store_code(uint32_t *plane, uint32_t bit, unsigned code, unsigned last_code)
+{
+    do {
+        if (code & 1) *plane |= bit;
+        code >>= 1;
+        plane++;
+    } while (last_code >>= 1);
     return plane;
 }
 
@@ -38,15 +41,19 @@ void nmi_store_row(nmi_state *state, unsigned slot, bool used, const uint8_t *co
     uint32_t *plane = NMI_PART(uint32_t, state, NMI_PLANES) + slot / 32 * (size_t)state->row_planes;
     uint32_t *const end = plane + state->row_planes;
     const uint32_t bit = (uint32_t)1 << slot % 32;
-    const uint8_t *levels = NMI_LEVELS(state);
+    const uint8_t *levels = NMI_LEVELS(state), *const codes_end = codes + state->features;
+    const size_t in_fours = nmi_alike_in_fours(state);
 
     for (uint32_t *old = plane; used && old != end; old++) *old &= ~bit;
-    if (nmi_same_levels(state) && (levels[0] == 3 || levels[0] == 4))
-        plane = store_two_bit_codes(plane, bit, codes, state->features);
-    else
-        plane = store_codes(plane, bit, codes, levels, state->features);
-    for (; plane != end; plane++, label >>= 1)
-        if (label & 1) *plane |= bit;
+    if (in_fours && (*levels == 3 || *levels == 4)) {
+        store_two_bit_codes(plane, bit, codes, codes + in_fours);
+        plane += 2 * in_fours;
+        codes += in_fours;
+        levels += in_fours;
+    }
+    for (; codes != codes_end; codes++, levels++)
+        if (*levels > 1) plane = store_code(plane, bit, *codes, *levels - 1U);
+    if (plane != end) store_code(plane, bit, label, state->classes - 1U);
 }
 
 void nmi_find_side(const nmi_state *state, unsigned column, nmi_side *side)
@@ -93,10 +100,10 @@ NMI_HOT_INLINE void tally_nibbles(uint32_t rows, uint16_t *cells)
 NMI_NEVER_INLINE void tally_four_planes(const source *from, uint16_t *cells)
 {
     const uint32_t *planes = from->planes;
+    const size_t a_at = from->places[0], b_at = from->places[1], c_at = from->places[2], d_at = from->places[3];
     const uint32_t used_bits = ((1U << from->used) - 1) * 0x11111111UL;
     do {
-        uint32_t a = planes[from->places[0]], b = planes[from->places[1]];
-        uint32_t c = planes[from->places[2]], d = planes[from->places[3]];
+        uint32_t a = planes[a_at], b = planes[b_at], c = planes[c_at], d = planes[d_at];
         SWAP_BITS(a, b, 1, 0x55555555UL);
         SWAP_BITS(c, d, 1, 0x55555555UL);
         SWAP_BITS(a, c, 2, 0x33333333UL);

@@ -1,5 +1,6 @@
 /* What the class tables tell besides relevance: the likeliest class of a row, and how crowded a feature's bins are. */
 #include "nmi_information.h"
+#include "nmi_layout.h"
 
 #define CLASSES_AT_ONCE 16U /* their sums lie on the stack */
 #define TO_MARGIN_UNITS (NMI_LOG_POINT - 10)
@@ -8,7 +9,9 @@ static uint32_t class_total(const nmi_counts *counts, size_t label)
 {
     const size_t step = counts->levels[1], end = counts->levels[0] * step;
     uint32_t total = 0;
-    for (size_t at = label; at < end; at += step) total += counts->cells[at];
+    size_t at = label;
+    do total += counts->cells[at];
+    while ((at += step) < end);
     return total;
 }
 
@@ -31,7 +34,8 @@ static void sum_surprises(nmi_state *state, const uint8_t *codes, size_t first, 
     for (unsigned position = 0; position < state->k; position++) {
         const uint16_t feature = NMI_PART(uint16_t, state, NMI_PICKS)[position];
         const unsigned levels = NMI_LEVELS(state)[feature];
-        if (codes[feature] >= levels || nmi_get_counts(state, feature, NMI_CLASS, &counts) != NMI_OK) continue;
+        if (codes[feature] >= levels) continue;
+        nmi_layout_table(state, feature, state->features, &counts);
         const uint16_t *cells = counts.cells + (size_t)codes[feature] * counts.levels[1] + first;
         for (size_t at = 0; at < count; at++)
             sums[at] += surprise(&logs, 2 * (uint32_t)cells[at] + 1, 2 * class_total(&counts, first + at) + levels);

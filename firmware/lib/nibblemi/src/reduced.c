@@ -29,11 +29,16 @@ void nmi_reduced_add(const nmi_reduced *reduced, uint32_t draw, unsigned block_b
 }
 
 /* Sets the commonest of `side`'s cells, which lie `step` apart, so that they add up to `total` if they can. */
-static void fill(uint16_t *cells, size_t step, const nmi_reduced_side *side, uint32_t total)
+NMI_NEVER_INLINE void fill(uint16_t *cells, size_t step, const nmi_reduced_side *side, uint32_t total)
 {
+    uint16_t *const commonest = cells + side->commonest * step;
+    size_t level = side->stored;
     uint32_t sum = 0;
-    for (size_t stored = 0; stored < side->stored; stored++) sum += cells[level_of(side, stored) * step];
-    cells[side->commonest * step] = (uint16_t)(total > sum ? total - sum : 0);
+
+    *commonest = 0;
+    do sum += cells[level * step];
+    while (level--);
+    if (total > sum) *commonest = (uint16_t)(total - sum);
 }
 
 uint8_t nmi_reduced_restore(const nmi_reduced *reduced, uint32_t rows, uint32_t unfinished)
@@ -46,12 +51,13 @@ uint8_t nmi_reduced_restore(const nmi_reduced *reduced, uint32_t rows, uint32_t 
     size_t cell = 0;
 
     for (size_t i = 0; i < a->stored; i++) {
-        uint16_t *row = reduced->full + level_of(a, i) * reduced->stride;
-        for (size_t j = 0; j < b->stored; j++) {
-            uint32_t counter = nmi_get_counter(&reduced->table, cell++);
-            uint16_t *count = row + level_of(b, j);
+        uint16_t *const row = reduced->full + level_of(a, i) * reduced->stride, *count = row;
+        const uint16_t *const left_out = row + b->commonest, *const last = row + b->stored;
+        do {
+            if (count == left_out) continue;
+            const uint32_t counter = nmi_get_counter(&reduced->table, cell++);
             *count = (uint16_t)((((counter < most ? counter : most) << exponent) + *count) >> shift);
-        }
+        } while (count++ != last);
         fill(row, 1, b, a->margins[i] >> shift);
     }
     for (size_t j = 0; j < b->stored; j++) {

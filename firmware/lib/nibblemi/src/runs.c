@@ -99,17 +99,22 @@ static bool block_counts(const nmi_state *state, uint8_t *least_exponent)
     return true;
 }
 
+/* Puts each code at the same row of its own column. */
+NMI_NEVER_INLINE void spread_codes(uint8_t *column, const uint8_t *codes, size_t count)
+{
+    const uint8_t *const end = codes + count;
+    do {
+        *column = *codes++;
+        column += NMI_BLOCK_ROWS;
+    } while (codes != end);
+}
+
 bool nmi_take_into_block(nmi_state *state, const uint8_t *codes, uint8_t label)
 {
     const unsigned row = state->pass_rows % NMI_BLOCK_ROWS;
-    const uint8_t *code = codes + state->tile_first, *end = code + nmi_tile_size(state);
-    uint8_t *place = codes_at(state, 0) + row;
     nmi_run run;
 
-    do {
-        *place = *code++;
-        place += NMI_BLOCK_ROWS;
-    } while (code != end);
+    spread_codes(codes_at(state, 0) + row, codes + state->tile_first, nmi_tile_size(state));
     for (size_t held = 0; held < state->partners_held; held++)
         codes_at(state, state->tile + held)[row] = codes[NMI_PART(uint16_t, state, NMI_PARTNERS)[held]];
     codes_at(state, (size_t)state->tile + state->partners)[row] = label;

@@ -1,26 +1,28 @@
 /* Rows on their way in. */
 #include "nmi_layout.h"
 
-/* True only if each of four codes is below its level count. False may also mean that one of them is above 127. */
-static bool four_in_range(const uint8_t *codes, const uint8_t *levels)
+/* Sets the top bit of a byte if one of four codes is not below its level count, and may if either is above 127. */
+NMI_HOT_INLINE uint32_t doubts_of_four(const uint8_t *codes, const uint8_t *levels)
 {
-    const uint32_t four_codes = NMI_FOUR_BYTES(codes), room = NMI_FOUR_BYTES(levels) - four_codes - 0x01010101UL;
-    return !((room | four_codes) & 0x80808080UL);
+    const uint32_t four_codes = NMI_FOUR_BYTES(codes);
+    return four_codes | (NMI_FOUR_BYTES(levels) - four_codes - NMI_EACH_BYTE(1));
 }
 
 static bool in_range(const uint8_t *codes, const uint8_t *levels, size_t features)
 {
-    const uint8_t *const end = codes + features, *const end_of_fours = end - features % 4;
-
-    if (NMI_SHORT_CUTS && features >= 4) {
-        do {
-            if (!four_in_range(codes, levels)) break;
-            codes += 4;
-            levels += 4;
-        } while (codes != end_of_fours);
+    if (NMI_SHORT_CUTS && features > 4) {
+        /* The last four may overlap those before them. */
+        const size_t last = features - 4;
+        uint32_t doubts = doubts_of_four(codes + last, levels + last);
+        size_t at = 0;
+        do doubts |= doubts_of_four(codes + at, levels + at);
+        while ((at += 4) < last);
+        if (!(doubts & NMI_EACH_BYTE(0x80))) return true;
     }
-    for (; codes != end; codes++, levels++)
-        if (*codes >= *levels && *levels) return false;
+    do {
+        const uint8_t code = *codes++, level_count = *levels++;
+        if (code >= level_count && level_count) return false;
+    } while (--features);
     return true;
 }
 
