@@ -25,15 +25,32 @@ static const uint8_t *column_of(const columns *data, const nmi_state *state, uin
     return dense;
 }
 
-/* If no counter overflows, every rule leaves the exact table. */
-static bool copy_exact(const uint32_t *exact, const nmi_counts *counts, const nmi_table *table)
+/* An exact table from the kernels, which put the partner second, whichever column is the lower. */
+typedef struct {
+    const uint32_t *cells;
+    size_t steps[2]; /* between the levels of the lower column, and of the higher */
+} exact_table;
+
+static exact_table count_exactly(const columns *data, uint16_t feature, uint16_t partner, const nmi_counts *counts)
 {
-    const size_t depth = counts->levels[2], area = (size_t)counts->levels[0] * counts->levels[1];
+    const uint32_t *cells = data->exact->count(data->exact, feature, partner, counts->levels[2] > 1);
+    if (feature < partner) return (exact_table){cells, {counts->levels[1], 1}};
+    return (exact_table){cells, {1, counts->levels[0]}};
+}
+
+/* If no counter overflows, every rule leaves the exact table. */
+static bool copy_exact(const exact_table *exact, const nmi_counts *counts, const nmi_table *table)
+{
+    const size_t height = counts->levels[0], width = counts->levels[1], depth = counts->levels[2];
     uint32_t any = 0;
     for (size_t label = 0; label < depth; label++)
-        for (size_t cell = 0; cell < area; cell++) {
-            any |= exact[label * area + cell];
-            table->words[cell * depth + label] = (uint16_t)exact[label * area + cell];
+        for (size_t a = 0; a < height; a++) {
+            const uint32_t *from = exact->cells + label * height * width + a * exact->steps[0];
+            uint16_t *to = table->words + a * width * depth + label;
+            for (size_t b = 0; b < width; b++) {
+                any |= from[b * exact->steps[1]];
+                to[b * depth] = (uint16_t)from[b * exact->steps[1]];
+            }
         }
     return any <= table->limit;
 }
@@ -80,21 +97,23 @@ static void tally_rows(const nmi_reduced *reduced, size_t cells, const uint8_t *
     for (size_t row = 0; row < rows; row++) reduced->full[a[row] * reduced->stride + b[row]]++;
 }
 
-static void count_reduced(const columns *data, nmi_state *state, const uint16_t pair[2], const uint32_t *exact,
+static void count_reduced(const columns *data, nmi_state *state, const uint16_t pair[2], const exact_table *exact,
                           nmi_counts *counts, const nmi_table *full)
 {
     const uint8_t *a = column_of(data, state, pair[0], 0), *b = column_of(data, state, pair[1], 1);
     const unsigned block_bits = nmi_reduced_block_bits(state);
     const size_t block_rows = (size_t)1 << block_bits, finished = data->rows >> block_bits << block_bits;
-    uint32_t margins[2][NMI_MAX_LEVELS] = {{0}};
+    uint32_t margins[2][NMI_MAX_LEVELS];
     nmi_reduced reduced = {.table = *full, .full = full->words, .stride = counts->levels[1]};
 
     for (unsigned side = 0; side < 2; side++) {
         const unsigned commonest = data->commonest[pair[side]];
         reduced.sides[side] = (nmi_reduced_side){margins[side], counts->levels[side] - 1U, commonest};
-        for (size_t cell = 0; cell < full->cells; cell++) {
-            const size_t level = side ? cell % reduced.stride : cell / reduced.stride;
-            if (level != commonest) margins[side][level - (level > commonest)] += exact[cell];
+        for (size_t stored = 0; stored < reduced.sides[side].stored; stored++) {
+            const uint32_t *line = exact->cells + (stored + (stored >= commonest)) * exact->steps[side];
+            margins[side][stored] = 0;
+            for (size_t other = 0; other < counts->levels[!side]; other++)
+                margins[side][stored] += line[other * exact->steps[!side]];
         }
     }
     reduced.table.words = NMI_PART(uint16_t, state, NMI_ADDS);
@@ -110,8 +129,9 @@ static void count_reduced(const columns *data, nmi_state *state, const uint16_t 
     memset(reduced.table.words, 0, reduced.table.cells * sizeof *reduced.table.words);
 }
 
-bool count_columns(const columns *data, nmi_state *state, uint16_t low, uint16_t high, nmi_counts *counts)
+bool count_columns(const columns *data, nmi_state *state, uint16_t feature, uint16_t partner, nmi_counts *counts)
 {
+    const uint16_t low = feature < partner ? feature : partner, high = feature < partner ? partner : feature;
     const bool against_class = high == state->features;
     const uint8_t *levels = NMI_LEVELS(state), depth = against_class ? 1 : state->depth;
     /* The counters are not packed here, but have the job's limit. */
@@ -123,13 +143,16 @@ bool count_columns(const columns *data, nmi_state *state, uint16_t low, uint16_t
         .width = 16,
     };
     const bool may_be_exact = data->rows <= (data->commonest ? UINT16_MAX : table.limit * table.cells);
-    const uint32_t *exact = may_be_exact || data->commonest ? data->exact->count(data->exact, low, high, depth > 1) : NULL;
 
     *counts = (nmi_counts){table.words, {levels[low], levels[high], depth}, 0};
-    if (may_be_exact && copy_exact(exact, counts, &table)) return true;
-    if (data->commonest)
-        count_reduced(data, state, (uint16_t[]){low, high}, exact, counts, &table);
-    else
-        count_by_blocks(data, state, column_of(data, state, low, 0), column_of(data, state, high, 1), counts, &table);
+    if (may_be_exact || data->commonest) {
+        const exact_table exact = count_exactly(data, feature, partner, counts);
+        if (may_be_exact && copy_exact(&exact, counts, &table)) return true;
+        if (data->commonest) {
+            count_reduced(data, state, (uint16_t[]){low, high}, &exact, counts, &table);
+            return false;
+        }
+    }
+    count_by_blocks(data, state, column_of(data, state, low, 0), column_of(data, state, high, 1), counts, &table);
     return false;
 }

@@ -21,7 +21,8 @@ typedef struct {
 /* The only code in a feature's column, or NMI_VARIES. */
 uint8_t only_code(const columns *data, size_t feature);
 
-/* Counts the table of two columns into the job's scratch. Returns whether it holds every row exactly. */
-bool count_columns(const columns *data, nmi_state *state, uint16_t low, uint16_t high, nmi_counts *counts);
+/* Counts a feature's table against the class or a held pick into the job's scratch, in column order.
+ * Returns whether it holds every row exactly. */
+bool count_columns(const columns *data, nmi_state *state, uint16_t feature, uint16_t partner, nmi_counts *counts);
 
 #endif

@@ -46,9 +46,8 @@ static bool make_pick(const work *job, nmi_state *state, long tables)
     nmi_open_logs(state, &logs);
     logs.surprises = job->surprises;
     while (nmi_select_next(state, state->traits & NMI_ONLY_FALLS, &feature, &partner)) {
-        const uint16_t low = feature < partner ? feature : partner, high = feature < partner ? partner : feature;
         if (!tables--) return false;
-        logs.known = count_columns(&job->data, state, low, high, &counts) ? (size_t)job->known : 0;
+        logs.known = count_columns(&job->data, state, feature, partner, &counts) ? (size_t)job->known : 0;
         nmi_select_fold(state, &logs, &counts, feature, partner);
     }
     return true;

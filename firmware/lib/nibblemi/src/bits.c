@@ -5,7 +5,6 @@ void nmi_clear(void *start, size_t size)
     uint8_t *byte = start, *const end = byte + size;
 
     if (NMI_SHORT_CUTS && size >= 8) {
-        /* Compilers join these into stores of whole words. */
         const uint8_t *const end_of_eights = end - size % 8;
         do {
             byte[0] = byte[1] = byte[2] = byte[3] = byte[4] = byte[5] = byte[6] = byte[7] = 0;
@@ -74,9 +73,9 @@ uint64_t nmi_divide(uint64_t dividend, uint32_t divisor)
 #endif
 }
 
-uint32_t nmi_sample_slot(uint32_t row, uint32_t size, uint32_t seed)
+uint32_t nmi_random_slot(uint32_t row, uint32_t seed)
 {
-    return row < size ? row : nmi_high_product(nmi_hash(nmi_hash(row) ^ nmi_hash(seed)), row + 1);
+    return nmi_high_product(nmi_hash(nmi_hash(row) ^ nmi_hash(seed)), row + 1);
 }
 
 unsigned nmi_code_bits(unsigned levels)

@@ -53,9 +53,10 @@ void nmi_count_class_row(nmi_state *state, const uint8_t *codes, uint8_t label)
         for (size_t at = 0; at < all_cells; at += state->classes) cells[at] /= 2;
         ++*exponent;
     }
-    const uint32_t class_rows = NMI_PART(uint32_t, state, NMI_TOTALS)[label];
-    if (*exponent && nmi_rounds_away(nmi_draw(nmi_phase(state), class_rows), *exponent, 1)) return;
-
+    if (*exponent) {
+        const uint32_t class_rows = NMI_PART(uint32_t, state, NMI_TOTALS)[label];
+        if (nmi_rounds_away(nmi_draw(nmi_phase(state), class_rows), *exponent, 1)) return;
+    }
     ++*cells;
     count_codes(state, codes, cells);
 }

@@ -66,15 +66,31 @@ static void rescale(const nmi_table *table, const nmi_block *block)
 }
 
 /* The paper's rules: a full counter halves its table, or only itself. */
+static void halve_for(const nmi_table *table, size_t cell, unsigned overflow)
+{
+    const size_t first = overflow == NMI_HALVE ? 0 : cell, end = overflow == NMI_HALVE ? table->cells : cell + 1;
+    if (nmi_is_plain(table)) {
+        uint16_t *counters = table->words + table->first;
+        for (size_t at = first; at < end; at++) counters[at] /= 2;
+    } else {
+        for (size_t at = first; at < end; at++) nmi_set_counter(table, at, nmi_get_counter(table, at) / 2);
+    }
+}
+
 static void halve_when_full(const nmi_table *table, const nmi_block *block)
 {
-    for (unsigned row = 0; row < block->rows; row++) {
-        size_t cell = cell_of(block, row);
-        while (!nmi_add_to_counter(table, cell, 1)) {
-            size_t first = block->overflow == NMI_HALVE ? 0 : cell;
-            size_t end = block->overflow == NMI_HALVE ? table->cells : cell + 1;
-            for (size_t other = first; other < end; other++)
-                nmi_set_counter(table, other, nmi_get_counter(table, other) / 2);
+    const unsigned rows = block->rows, overflow = block->overflow, limit = table->limit;
+    if (nmi_is_plain(table)) {
+        uint16_t *counters = table->words + table->first;
+        for (unsigned row = 0; row < rows; row++) {
+            const size_t cell = cell_of(block, row);
+            if (counters[cell] >= limit) halve_for(table, cell, overflow);
+            counters[cell]++;
+        }
+    } else {
+        for (unsigned row = 0; row < rows; row++) {
+            const size_t cell = cell_of(block, row);
+            while (!nmi_add_to_counter(table, cell, 1)) halve_for(table, cell, overflow);
         }
     }
 }

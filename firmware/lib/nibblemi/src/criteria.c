@@ -15,23 +15,18 @@ static uint32_t mean_term(const nmi_feature *feature, unsigned picks)
 uint32_t nmi_pair_term(const nmi_state *state, const nmi_logs *logs, const nmi_counts *counts, bool pick_first)
 {
     const unsigned w = pick_first ? NMI_A : NMI_B, xw = NMI_A | NMI_B;
-    unsigned added = 0, taken = NMI_H(xw | NMI_Y);
+    const unsigned all = NMI_H(xw | NMI_Y);
 
     switch ((nmi_criterion)state->criterion) {
     case NMI_MIM:
     case NMI_MRMR:
-    case NMI_MIQ: /* I(X;W) */
-        added = NMI_H(NMI_A) | NMI_H(NMI_B);
-        break;
+    case NMI_MIQ: break;
     case NMI_JMI: /* I(XW;Y) */
-        added = NMI_H(xw) | NMI_H(NMI_Y);
-        break;
+        return nmi_information(logs, counts, NMI_H(xw) | NMI_H(NMI_Y), all);
     case NMI_CMIM: /* I(X;Y|W) */
-        added = NMI_H(xw) | NMI_H(w | NMI_Y);
-        taken |= NMI_H(w);
-        break;
+        return nmi_information(logs, counts, NMI_H(xw) | NMI_H(w | NMI_Y), NMI_H(w) | all);
     }
-    return nmi_information(logs, counts, added, taken);
+    return nmi_mutual_information(logs, counts); /* I(X;W) */
 }
 
 void nmi_fold_term(const nmi_state *state, nmi_feature *feature, uint32_t term)

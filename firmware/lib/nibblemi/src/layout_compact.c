@@ -146,7 +146,7 @@ static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 
     margins = count_margins(state, 0, state->features, codes, margins);
     count_margins(state, state->features, 1, &label, margins);
-    nmi_store_row(state, slot, false, codes, label);
+    nmi_store_row(state, slot, codes, label);
     if (slot == last_slot) count_block(state, block_bits);
 }
 

@@ -7,7 +7,8 @@ static bool size_job(nmi_state *job, const nmi_config *config, const nmi_sums *s
 {
     job->fit_margins = true;
     nmi_size_class_counts(job, sums);
-    return job->relevance_bits == 16 && job->overflow == NMI_RESCALE && nmi_size_reservoir(job, config, sums, job->classes);
+    if (job->relevance_bits != 16 || job->overflow != NMI_RESCALE) return false;
+    return nmi_size_reservoir(job, config, sums, job->classes);
 }
 
 static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)

@@ -48,7 +48,7 @@ uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total)
 {
     if (SIZE_MAX > UINT32_MAX && count < logs->known) return logs->surprises[count];
 
-    const uint32_t log_count = log_of(logs, logs->table_bits, count);
+    const uint32_t log_count = nmi_log(logs, count);
     const uint32_t surprise = log_total > log_count ? log_total - log_count : 0;
     if (!logs->dropped_bits) return surprise;
 

@@ -24,8 +24,14 @@ uint32_t nmi_crc32(uint32_t crc, const uint8_t *bytes, size_t size);
 uint32_t nmi_hash(uint32_t value);
 uint64_t nmi_divide(uint64_t dividend, uint32_t divisor);
 
+/* One of 0 to `row`. */
+uint32_t nmi_random_slot(uint32_t row, uint32_t seed);
+
 /* Where row number `row` goes in an even sample, by Vitter's Algorithm R. It is not kept if that is `size` or more. */
-uint32_t nmi_sample_slot(uint32_t row, uint32_t size, uint32_t seed);
+static inline uint32_t nmi_sample_slot(uint32_t row, uint32_t size, uint32_t seed)
+{
+    return row < size ? row : nmi_random_slot(row, seed);
+}
 
 /* The position of the highest set bit of a value above 0. */
 static inline unsigned nmi_top_bit(uint32_t value)

@@ -37,6 +37,8 @@ enum { NMI_Y = 1, NMI_B = 2, NMI_A = 4 };
 
 /* information.c: the entropies `added` less those `taken`, and at least 0, with nmi_fraction_bits. */
 uint32_t nmi_information(const nmi_logs *logs, const nmi_counts *counts, unsigned added, unsigned taken);
+/* H(A) + H(B) - H(AB), of a table with no third dimension. */
+uint32_t nmi_mutual_information(const nmi_logs *logs, const nmi_counts *counts);
 
 /* chance.c: whether `relevance`, from this class table, is no more than noise would reach in the job's rows. */
 bool nmi_is_chance(const nmi_state *state, const nmi_counts *counts, uint32_t relevance);

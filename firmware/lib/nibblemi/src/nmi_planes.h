@@ -11,8 +11,9 @@ typedef struct {
     unsigned bits;
 } nmi_side;
 
-/* A slot that has been `used` is cleared first. */
-void nmi_store_row(nmi_state *state, unsigned slot, bool used, const uint8_t *codes, uint8_t label);
+void nmi_empty_slot(nmi_state *state, unsigned slot);
+/* Into an empty slot. */
+void nmi_store_row(nmi_state *state, unsigned slot, const uint8_t *codes, uint8_t label);
 void nmi_find_side(const nmi_state *state, unsigned column, nmi_side *side);
 
 /* Counts the first `rows` into NMI_COPY; any later slot of their last word must be empty. Each dimension is padded with

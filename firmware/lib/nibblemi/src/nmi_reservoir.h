@@ -4,7 +4,7 @@
 
 #include "nmi_layout.h"
 
-/* `labels` is the classes if each row keeps its label, else 1. False if the config's reservoir is invalid. */
+/* `labels` is the classes if each row keeps its label, else 1. False if a reservoir is needed, and is invalid. */
 bool nmi_size_reservoir(nmi_state *job, const nmi_config *config, const nmi_sums *sums, uint8_t labels);
 void nmi_offer_row(nmi_state *state, const uint8_t *codes, uint8_t label);
 /* Of two features in column order, with a third dimension of `depth`: 1, or the classes. */

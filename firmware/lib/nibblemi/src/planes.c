@@ -36,15 +36,25 @@ NMI_HOT_INLINE uint32_t *store_code(uint32_t *plane, uint32_t bit, unsigned code
     return plane;
 }
 
-void nmi_store_row(nmi_state *state, unsigned slot, bool used, const uint8_t *codes, uint8_t label)
+NMI_HOT_INLINE uint32_t *planes_of(nmi_state *state, unsigned slot)
 {
-    uint32_t *plane = NMI_PART(uint32_t, state, NMI_PLANES) + slot / 32 * (size_t)state->row_planes;
-    uint32_t *const end = plane + state->row_planes;
+    return NMI_PART(uint32_t, state, NMI_PLANES) + slot / 32 * (size_t)state->row_planes;
+}
+
+void nmi_empty_slot(nmi_state *state, unsigned slot)
+{
+    uint32_t *plane = planes_of(state, slot), *const end = plane + state->row_planes;
+    const uint32_t others = ~((uint32_t)1 << slot % 32);
+    while (plane != end) *plane++ &= others;
+}
+
+void nmi_store_row(nmi_state *state, unsigned slot, const uint8_t *codes, uint8_t label)
+{
+    uint32_t *plane = planes_of(state, slot), *const end = plane + state->row_planes;
     const uint32_t bit = (uint32_t)1 << slot % 32;
     const uint8_t *levels = NMI_LEVELS(state), *const codes_end = codes + state->features;
     const size_t in_fours = nmi_alike_in_fours(state);
 
-    for (uint32_t *old = plane; used && old != end; old++) *old &= ~bit;
     if (in_fours && (*levels == 3 || *levels == 4)) {
         store_two_bit_codes(plane, bit, codes, codes + in_fours);
         plane += 2 * in_fours;
@@ -96,24 +106,31 @@ NMI_HOT_INLINE void tally_nibbles(uint32_t rows, uint16_t *cells)
     cells[rows >> 28]++;
 }
 
+static ptrdiff_t distance(const source *from, unsigned bit)
+{
+    return (ptrdiff_t)from->places[bit] - (ptrdiff_t)from->places[0];
+}
+
 /* Transposes up to four planes into nibbles, each the cell of one row, and counts them. */
 NMI_NEVER_INLINE void tally_four_planes(const source *from, uint16_t *cells)
 {
-    const uint32_t *planes = from->planes;
-    const size_t a_at = from->places[0], b_at = from->places[1], c_at = from->places[2], d_at = from->places[3];
-    const uint32_t used_bits = ((1U << from->used) - 1) * 0x11111111UL;
-    do {
-        uint32_t a = planes[a_at], b = planes[b_at], c = planes[c_at], d = planes[d_at];
+    const size_t first = from->places[0], step = from->step;
+    const ptrdiff_t to_b = distance(from, 1), to_c = distance(from, 2), to_d = distance(from, 3);
+    const uint32_t used_bits = ((1U << from->used) - 1) * NMI_EACH_BYTE(0x11);
+    const uint32_t *plane = from->planes + first, *const last = from->end - step + first;
+
+    for (;; plane += step) {
+        uint32_t a = *plane, b = plane[to_b], c = plane[to_c], d = plane[to_d];
         SWAP_BITS(a, b, 1, 0x55555555UL);
         SWAP_BITS(c, d, 1, 0x55555555UL);
         SWAP_BITS(a, c, 2, 0x33333333UL);
-        SWAP_BITS(b, d, 2, 0x33333333UL);
         tally_nibbles(a & used_bits, cells);
-        tally_nibbles(b & used_bits, cells);
         tally_nibbles(c & used_bits, cells);
+        SWAP_BITS(b, d, 2, 0x33333333UL);
+        tally_nibbles(b & used_bits, cells);
         tally_nibbles(d & used_bits, cells);
-        planes += from->step;
-    } while (planes != from->end);
+        if (plane == last) return;
+    }
 }
 
 /* The same for more planes, in fields of 8 or 16 bits. */

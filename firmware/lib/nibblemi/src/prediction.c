@@ -5,7 +5,7 @@
 #define CLASSES_AT_ONCE 16U /* their sums lie on the stack */
 #define TO_MARGIN_UNITS (NMI_LOG_POINT - 10)
 
-static uint32_t class_total(const nmi_counts *counts, size_t label)
+NMI_HOT_INLINE uint32_t class_total(const nmi_counts *counts, size_t label)
 {
     const size_t step = counts->levels[1], end = counts->levels[0] * step;
     uint32_t total = 0;
@@ -16,9 +16,9 @@ static uint32_t class_total(const nmi_counts *counts, size_t label)
 }
 
 /* -log2(count / total) in NMI_MARGIN_UNITs, whatever the job's log_bits. 2^16 of them fit in 32 bits. */
-static uint32_t surprise(const nmi_logs *logs, uint32_t count, uint32_t total)
+NMI_HOT_INLINE uint32_t surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total)
 {
-    return (nmi_log(logs, total) - nmi_log(logs, count)) >> TO_MARGIN_UNITS;
+    return (log_total - nmi_log(logs, count)) >> TO_MARGIN_UNITS;
 }
 
 /* For `count` classes from `first` on: the surprise of the class, and of each pick's code in it. Each cell has half a
@@ -30,15 +30,19 @@ static void sum_surprises(nmi_state *state, const uint8_t *codes, size_t first, 
     nmi_logs logs;
 
     nmi_open_logs(state, &logs);
-    for (size_t at = 0; at < count; at++) sums[at] = class_rows[at] ? surprise(&logs, class_rows[at], state->rows) : 0;
+    const uint32_t log_rows = nmi_log(&logs, state->rows);
+    for (size_t at = 0; at < count; at++) sums[at] = class_rows[at] ? surprise(&logs, class_rows[at], log_rows) : 0;
     for (unsigned position = 0; position < state->k; position++) {
         const uint16_t feature = NMI_PART(uint16_t, state, NMI_PICKS)[position];
         const unsigned levels = NMI_LEVELS(state)[feature];
         if (codes[feature] >= levels) continue;
         nmi_layout_table(state, feature, state->features, &counts);
         const uint16_t *cells = counts.cells + (size_t)codes[feature] * counts.levels[1] + first;
-        for (size_t at = 0; at < count; at++)
-            sums[at] += surprise(&logs, 2 * (uint32_t)cells[at] + 1, 2 * class_total(&counts, first + at) + levels);
+        size_t at = 0;
+        do {
+            const uint32_t log_total = nmi_log(&logs, 2 * class_total(&counts, first + at) + levels);
+            sums[at] += surprise(&logs, 2 * (uint32_t)cells[at] + 1, log_total);
+        } while (++at != count);
     }
 }
 

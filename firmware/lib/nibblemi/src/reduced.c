@@ -19,12 +19,12 @@ void nmi_reduced_add(const nmi_reduced *reduced, uint32_t draw, unsigned block_b
         const uint16_t *count = reduced->full + level_of(a, i) * reduced->stride;
         const uint16_t *const left_out = count + b->commonest, *const last = count + b->stored;
         do {
-            if (count == left_out) continue;
-            /* Each cell has low bits of its own in the dither, or their errors would add up in the cells left out. */
-            *amount++ = (uint16_t)((*count + (dither ^ nmi_dither(cell_draw, own_bits))) >> exponent);
-            cell_draw += NMI_GOLDEN;
+            if (count != left_out) *amount++ = *count;
         } while (count++ != last);
     }
+    /* Each cell has low bits of its own in the dither, or their errors would add up in the cells left out. */
+    for (uint16_t *rounded = reduced->full; exponent && rounded != amount; rounded++, cell_draw += NMI_GOLDEN)
+        *rounded = (uint16_t)((*rounded + (dither ^ nmi_dither(cell_draw, own_bits))) >> exponent);
     nmi_add_rescaling(&reduced->table, reduced->full, phase);
 }
 

@@ -4,19 +4,20 @@
 
 bool nmi_size_reservoir(nmi_state *job, const nmi_config *config, const nmi_sums *sums, uint8_t labels)
 {
-    if (job->traits & NMI_PAIRED) {
-        job->reservoir = config->reservoir;
-        job->row_planes = sums->bits + nmi_code_bits(labels);
-        job->offset[NMI_PLANES] = nmi_packed_bytes(job->reservoir, job->row_planes);
-        nmi_need(job, NMI_COPY, nmi_padded_bytes(sums->most, sums->second, labels));
-    }
+    if (!(job->traits & NMI_PAIRED)) return true;
+    job->reservoir = config->reservoir;
+    job->row_planes = sums->bits + nmi_code_bits(labels);
+    job->offset[NMI_PLANES] = nmi_packed_bytes(job->reservoir, job->row_planes);
+    nmi_need(job, NMI_COPY, nmi_padded_bytes(sums->most, sums->second, labels));
     return config->reservoir && config->reservoir % 32 == 0;
 }
 
 void nmi_offer_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 {
     const uint32_t row = state->pass_rows, slot = nmi_sample_slot(row, state->reservoir, state->seed);
-    if (slot < state->reservoir) nmi_store_row(state, (unsigned)slot, row >= state->reservoir, codes, label);
+    if (slot >= state->reservoir) return;
+    if (row >= state->reservoir) nmi_empty_slot(state, (unsigned)slot);
+    nmi_store_row(state, (unsigned)slot, codes, label);
 }
 
 void nmi_count_reservoir(nmi_state *state, const unsigned features[2], uint8_t depth, nmi_counts *counts)

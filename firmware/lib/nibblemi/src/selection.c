@@ -95,7 +95,7 @@ void nmi_select_fold(nmi_state *state, const nmi_logs *logs, const nmi_counts *c
     if (feature->terms++) {
         nmi_fold_term(state, feature, nmi_pair_term(state, logs, counts, partner < index));
     } else {
-        feature->relevance = nmi_information(logs, counts, NMI_H(NMI_A) | NMI_H(NMI_B), NMI_H(NMI_A | NMI_B));
+        feature->relevance = nmi_mutual_information(logs, counts);
         feature->by_chance = nmi_is_chance(state, counts, feature->relevance);
     }
 }

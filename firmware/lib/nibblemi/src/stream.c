@@ -12,11 +12,13 @@ static bool in_range(const uint8_t *codes, const uint8_t *levels, size_t feature
 {
     if (NMI_SHORT_CUTS && features > 4) {
         /* The last four may overlap those before them. */
-        const size_t last = features - 4;
-        uint32_t doubts = doubts_of_four(codes + last, levels + last);
-        size_t at = 0;
-        do doubts |= doubts_of_four(codes + at, levels + at);
-        while ((at += 4) < last);
+        const uint8_t *four_codes = codes, *four_levels = levels, *const last = codes + features - 4;
+        uint32_t doubts = doubts_of_four(last, levels + features - 4);
+        do {
+            doubts |= doubts_of_four(four_codes, four_levels);
+            four_codes += 4;
+            four_levels += 4;
+        } while (four_codes < last);
         if (!(doubts & NMI_EACH_BYTE(0x80))) return true;
     }
     do {
