@@ -34,6 +34,7 @@ def information(x, w, *given):
     return entropy_of(x, *given) + entropy_of(w, *given) - entropy_of(x, w, *given) - alone
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_class", [False, True])
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize(
@@ -56,13 +57,14 @@ def test_every_scan_of_a_store_gives_the_information(instruction_set, rows, leve
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("criterion", ["mrmr", "miq", "jmi", "icap", "cife"])
 @pytest.mark.parametrize(
     ("rows", "levels", "repeats", "k"),
     [
         (300, (4, 3), 200, 40),
         (5000, (8,) * 30 + (40,), 4, 70),
-        pytest.param(140_000, (9,), 24, 24, marks=pytest.mark.slow),
+        (140_000, (9,), 24, 24),
     ],
 )
 def test_panels_give_the_ranking_of_counting_row_by_row(instruction_set, rows, levels, repeats, k, criterion):

@@ -128,6 +128,7 @@ def test_mifs_weighs_redundancy_by_beta(beta):
     assert_textbook(rank_textbook(X, y, k=8, criterion="mifs", beta=beta), X, y, "mifs", 8, beta=beta)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("criterion", ["mrmr", "jmi"])
 @pytest.mark.parametrize(
     ("rows", "classes"), [(7, 2), (64, 3), (65, 16), (513, 2), (2049, 50), (4100, 255), (15_873, 2), (40_000, 5)]
@@ -148,6 +149,7 @@ def test_the_form_of_the_array_changes_nothing(form, criterion):
     assert nibblemi.rank(form(X), y, criterion=criterion) == nibblemi.rank(X, y, criterion=criterion)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"criterion": "jmi"}, {"criterion": "cmim"}, {"bits": 16}, {"bits": 6}])
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
 def test_threads_change_nothing(dtype, options):
@@ -237,6 +239,7 @@ def test_few_bits_through_the_kernels_are_those_of_pushing_rows(options, criteri
     assert quick == replace(pushed, counters=None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"n_jobs": 2}, {"bits": 5, "overflow": "halve", "n_jobs": 2}])
 def test_ctrl_c_stops_a_ranking_and_its_threads(options, request):
     """Left alone, this would take far longer than a test may."""
