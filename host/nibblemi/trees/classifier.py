@@ -100,7 +100,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         """The bins and the tree number their features among `columns` of the table."""
         self.columns_, self.classes_, self.bins_, self.tree_ = np.array(columns), classes, bins, tree
         self.n_leaves_, self.used_features_ = tree.leaves, self.columns_[tree.tested]
-        edges = {columns[j]: bins.quantiser.numbered.edges[j][tree.edges_used(j)] for j in tree.tested}
+        numeric = [j for j in tree.tested if bins.quantiser.categories[j] is None]
+        edges = {columns[j]: bins.quantiser.edges[j][tree.edges_used(j)] for j in numeric}
         self._sample_faults = {samples: first_fault(table, edges, samples) for samples in RAW_SAMPLE_TYPES}
         return self
 
