@@ -1,5 +1,6 @@
 """DATA and the reader's flags, which every command that takes data shares."""
 
+import os
 from collections.abc import Callable
 from contextvars import copy_context
 from functools import partial, wraps
@@ -79,6 +80,8 @@ def data_argument(
             if given:
                 raise click.UsageError(f"{flag_name(next(iter(given)))} needs DATA.")
             return command(*args, data=None, **rest)
+        # pandas keeps text in pyarrow if that is installed, whose own allocator reserves 1 GB of address space.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         from ..data.reading import in_batches, read
 
         protect_inputs((*data, *given.get("labels", ())))

@@ -14,7 +14,7 @@ from .column import Column
 from .dataset import Dataset
 from .recording import Recording, spelt_out
 
-MOST_VALUES_HELD = 1 << 24
+MOST_VALUES_HELD = 1 << 23
 SAMPLE_VALUES = 1 << 22
 SAMPLE_ROWS = (10_000, 200_000)
 RARE_CLASS_ROWS = 1000
