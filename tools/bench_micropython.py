@@ -1,4 +1,4 @@
-"""The MicroPython module in viper against the same source as bytecode, in the real interpreter; and the heap it takes."""
+"""The MicroPython module in the real interpreter: viper against bytecode, and the heap that it takes."""
 
 import subprocess
 import sys

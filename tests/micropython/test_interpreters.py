@@ -161,7 +161,7 @@ def test_the_manuals_example(interpreter):
     assert interpreter.run(f"{example}print(selector.rows)") == 200
 
 
-def test_the_example_runs_and_can_be_watched(tmp_path):
+def test_the_example_runs_and_can_be_watched_and_pulled(tmp_path):
     need("micropython")
     run("export", ROOT / "examples/pump.csv", "--live", "--samples", "int16", "-o", tmp_path / "job.py")
     url = f"micropython://?image={shutil.copy(ROOT / 'examples/micropython/main.py', tmp_path)}"
@@ -171,6 +171,9 @@ def test_the_example_runs_and_can_be_watched(tmp_path):
     assert (ranking.names[0], list(ranking.class_rows)) == ("vibration", ["idle", "running"])
     assert ranking.stuck == ["humidity"]
     assert "humidity" in json.loads(run("watch", "--port", url, "--once", "--json").stdout)["stuck"]
+    run("pull", "--port", url, "-o", tmp_path / "pump.nmi")
+    pulled = nibblemi.Node.load((tmp_path / "pump.nmi").read_bytes())
+    assert pulled.rows > 0 and list(pulled.class_rows) == ["idle", "running"]
 
 
 @pytest.mark.parametrize("architecture", ["xtensa", "xtensawin", "armv6m", "armv7emsp", "rv32imc"])
