@@ -34,7 +34,7 @@ from .training.result import Training as Training
 from .training.training import train as train
 from .trees.classifier import C45Classifier as C45Classifier
 from .trees.selector import ValueSelector as ValueSelector
-from .trees.shrinking import Shrinkage as Shrinkage
+from .trees.shrinkage import Shrinkage as Shrinkage
 from .trees.shrinking import shrink as shrink
 
 __version__: str
