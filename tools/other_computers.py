@@ -86,8 +86,11 @@ def build_package(target: str, home: Path) -> None:
         # Under the stable ABI, every 64-bit POSIX system can use this computer's headers.
         suffix, flags = ".abi3.so", [f"-I{sysconfig.get_path('include')}", "-fPIC"]
         flags += ["-undefined", "dynamic_lookup"] * ("macos" in target)
-    # Zig turns this feature off by name, and then its clang fails on functions that ask for AVX-512.
-    flags += ["-mcpu=baseline+evex512"] * target.startswith("x86_64")
+    if target.startswith("x86_64"):
+        # Zig turns this feature off by name, and then its clang fails on functions that ask for AVX-512.
+        flags += ["-mcpu=baseline+evex512"]
+        # Its runtime cannot ask what the CPU has. So the portable loops run, as they do in a build by MSVC.
+        flags += ["-D__builtin_cpu_supports(feature)=0", "-D__builtin_cpu_init()="]
     flags += os.environ.get("CFLAGS", "").split()
     for extension in run_setup("setup.py", stop_after="init").ext_modules:
         own = [f"-I{folder}" for folder in extension.include_dirs] + extension.extra_compile_args
@@ -108,9 +111,14 @@ def run_tests(name: str, home: Path, arguments: list[str]) -> int:
         sysroot = home / "python/aarch64-conda-linux-gnu/sysroot"
         python = ["qemu-aarch64", "-L", sysroot, home / f"python/bin/python{PYTHON_VERSION}"]
         variables = {"PYTHONPATH": os.pathsep.join(paths)}
-    command = [*python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--timeout=3000"]
+    command = [*python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--timeout=3000", "--tb=short"]
     command += arguments or ["-m", "not slow", *CORE_TESTS]
-    return subprocess.run(command, env=os.environ | variables | {"CI": ""}, stdin=subprocess.PIPE).returncode
+    # Under Wine, Python starts only if its standard streams are pipes.
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, env=os.environ | variables | {"CI": ""}, **pipes) as tests:
+        while output := tests.stdout.read1():
+            os.write(sys.stdout.fileno(), output)
+    return tests.returncode
 
 
 def main(name: str, arguments: list[str]) -> int:
