@@ -92,12 +92,12 @@ class Job:
         if not self.layout.one_pass:
             self.tile = within("tile", tile, 1, self.features)
             self.partners = within("partners", partners, 1, self.features)
-        if self.layout.fitted_modules and (self.paired or reservoir):
+        if self.layout.fitted_modules and self.paired:
             self.reservoir = within("reservoir", reservoir, 32, MAX_RESERVOIR)
             if reservoir % 32:
                 raise ValueError(f"reservoir must be a multiple of 32, not {reservoir}")
         if not self.paired:
-            self.partners = self.reservoir = 0
+            self.partners = 0
 
     def _check_keep(self) -> None:
         seen = bytearray((self.features + 7) // 8)
