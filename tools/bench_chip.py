@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import board_sizes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,9 +26,19 @@ import chips
 
 ROWS, FEATURES, LEVELS, CLASSES, PICKS = 768, 32, 4, 4, 10
 SOURCES = sorted(chips.LIBRARY.glob("*.c"))
+TOOLS = Path(__file__).parent
+SMALLEST, NODE = TOOLS / "smallest_program.c", TOOLS.parent / "examples/field_node"
+# The compiler's arguments for each program.
 PROGRAMS = {
-    "push and rank": [Path(__file__).with_name("smallest_program.c")],
-    "field node": [chips.LIBRARY.parent / "examples/field_node/node.c", Path(__file__).with_name("idle_board.c")],
+    **{name: [SMALLEST, f"-DLAYOUT=NMI_LAYOUT_{name.upper()}", "-DFIT_MARGINS=0"] for name in LAYOUTS},
+    "fitted sample": [SMALLEST, "-DLAYOUT=NMI_LAYOUT_SAMPLE", "-DFIT_MARGINS=1"],
+    "field node": [NODE / "node.c", TOOLS / "idle_board.c", f"-I{NODE}"],
+}
+# What each function calls through a pointer. Saving and resuming call only the firmware's own functions.
+POINTED_TO: dict[str, set[str]] = board_sizes.POINTED_TO | {
+    "nmi_predict": {"copy_table"},
+    "nmi_save": set(),
+    "read_saved": set(),
 }
 
 # For each feature, the share of rows in which it copies the class. Selection skips a feature that already trails, so
@@ -88,35 +99,53 @@ def measure(signal: str, rows: int = ROWS, **options: Any) -> Run:
     return Run(instructions, prediction, job.ram_bytes, picks == exact.indices)
 
 
-def footprint(program: list[Path]) -> Footprint:
-    """Linked with the library at -Os, with unused sections dropped, and no start-up code.
-
-    The stack is the deepest path from any library function in it, by the compiler's call graph."""
+def footprints() -> dict[str, Footprint]:
+    """Of each program, linked with the library at -Os, with unused sections dropped, and no start-up code."""
+    found = {}
     with TemporaryDirectory() as folder:
 
         def run(tool: str, *arguments: object) -> str:
             return subprocess.check_output([f"arm-none-eabi-{tool}", *map(str, arguments)], cwd=folder, text=True)
 
-        flags = ["-mcpu=cortex-m4", "-mthumb", "-std=c99", "-Os", "-ffreestanding", "-ffunction-sections", "-fdata-sections"]
+        flags = ["-mcpu=cortex-m4", "-mthumb", "-std=c99", "-Os", "-ffreestanding"]
+        flags += ["-ffunction-sections", "-fdata-sections"]
         run("gcc", *flags, "-fcallgraph-info=su", "-c", *SOURCES)
         library = list(Path(folder).glob("*.o"))
         run("ld", "-r", *library, "-o", "library")
-        data, bss = map(int, run("size", "library").split()[7:9])
+        static_ram = sum(map(int, run("size", "library").split()[7:9]))
         imports = set(run("nm", "--undefined-only", "--format=just-symbols", "library").split())
-        includes = [f"-I{chips.LIBRARY}", f"-I{program[0].parent}"]
-        run("gcc", *flags, *includes, "-nostdlib", "-Wl,--gc-sections,-e,main", *program, *library, "-o", "program")
-        flash = sum(map(int, run("size", "program").split()[6:8]))
-        linked = set(run("nm", "--format=just-symbols", "program").split())
         graph = "".join(path.read_text() for path in Path(folder).glob("*.ci"))
+        for name, program in PROGRAMS.items():
+            build = [*flags, f"-I{chips.LIBRARY}", "-nostdlib", "-Wl,--gc-sections,-e,main", *program, *library]
+            run("gcc", *build, "-o", "program")
+            flash = sum(map(int, run("size", "program").split()[6:8]))
+            linked = set(run("nm", "--format=just-symbols", "program").split())
+            found[name] = Footprint(flash, deepest_stack(graph, linked), static_ram, imports)
+    return found
+
+
+def deepest_stack(graph: str, linked: set[str]) -> int:
+    """From any library function that is linked, by the compiler's call graph."""
     frames = dict(re.findall(r'title: "([^"]+)" label: "[^"]*?(\d+) bytes \(static\)', graph))
     calls = re.findall(r'sourcename: "([^"]+)" targetname: "([^"]+)"', graph)
 
+    layouts = {f"layout_{name}.c" for symbol in linked for name in re.findall(r"^nmi_(\w+)_code$", symbol)}
+    pointed_to = [title for title in frames if Path(title.split(":")[0]).name in layouts]
+    if not pointed_to:
+        raise RuntimeError("the call graph has no layout")
+
+    def name_of(title: str) -> str:
+        """The title of a static function also has its file, and perhaps a suffix of the optimiser's."""
+        return title.split(":")[-1].split(".")[0]
+
     @cache
     def depth(function: str) -> int:
-        callees = [depth(callee) for caller, callee in calls if caller == function]
-        return int(frames.get(function, 0)) + max(callees, default=0)
+        callees = {callee for caller, callee in calls if caller == function}
+        if "__indirect_call" in callees:
+            callees |= {title for title in pointed_to if name_of(title) in POINTED_TO[name_of(function)]}
+        return int(frames.get(function, 0)) + max(map(depth, callees), default=0)
 
-    return Footprint(flash, max(map(depth, linked)), data + bss, imports)
+    return max(map(depth, linked))
 
 
 def main() -> None:
@@ -133,8 +162,8 @@ def main() -> None:
         # The most rows that a block can hold uncounted make the worst case.
         costs = [measure("graded", rows, layout=layout, bits=bits, k=4).prediction for rows in (ROWS, ROWS - 1)]
         print(f"{layout}, {bits} bits, 4 picks: {costs[0]:,} to {costs[1]:,} instructions a prediction")
-    for name, program in PROGRAMS.items():
-        print(f"{name}:", footprint(program))
+    for name, footprint in footprints().items():
+        print(f"{name}:", footprint)
 
 
 if __name__ == "__main__":

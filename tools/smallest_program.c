@@ -1,10 +1,12 @@
-/* Pushes and ranks, and no more: bench_chip.py measures its flash. Every layout and criterion is linked. */
+/* Pushes and ranks, and no more: bench_chip.py measures its flash. It defines LAYOUT and FIT_MARGINS. */
 #include "nibblemi.h"
 
 static NMI_BLOCK(block, 1024);
 static const uint8_t levels[] = {4, 4, 4};
-static const nmi_config config = {.levels = levels, .features = 3, .k = 2, .classes = 2, .bits = 8, .relevance_bits = 8,
-                                  .log_bits = 32, .criterion = NMI_MRMR};
+static const nmi_config config = {
+    .levels = levels, .features = 3, .k = 2, .classes = 2, .bits = 8, .relevance_bits = 16, .log_bits = 32,
+    .tile = 1, .partners = 1, .reservoir = 32, .criterion = NMI_MRMR, .layout = LAYOUT, .fit_margins = FIT_MARGINS,
+};
 uint8_t row[4];
 
 int main(void)

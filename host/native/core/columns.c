@@ -28,8 +28,9 @@ static int as_work(PyObject *tuple, void *pointer)
     PyObject *source;
     Py_ssize_t rows;
     if (!PyArg_ParseTuple(tuple, "nO&O&O&O&O&O&O&OO&n", &rows, as_pointer, &data->labels, as_pointer, &data->codes,
-                          as_pointer, &data->starts, as_pointer, &data->stored_rows, as_pointer, &data->usual, as_pointer,
-                          &data->dense, as_pointer, &data->commonest, &source, as_pointer, &job->surprises, &job->known))
+                          as_pointer, &data->starts, as_pointer, &data->stored_rows, as_pointer, &data->usual,
+                          as_pointer, &data->dense, as_pointer, &data->commonest, &source,
+                          as_pointer, &job->surprises, &job->known))
         return 0;
     data->rows = (size_t)rows;
     data->exact = PyCapsule_GetPointer(source, TABLE_SOURCE);
@@ -83,7 +84,8 @@ static PyObject *start_columns(PyObject *module, PyObject *args)
     if (!job.data.rows) return PyErr_Format(PyExc_ValueError, "there are no rows");
 
     state->rows = (uint32_t)job.data.rows;
-    for (size_t feature = 0; feature < state->features; feature++) NMI_STUCK(state)[feature] = only_code(&job.data, feature);
+    for (size_t feature = 0; feature < state->features; feature++)
+        NMI_STUCK(state)[feature] = only_code(&job.data, feature);
     nmi_open_logs(state, &logs);
     const uint32_t log_rows = nmi_log(&logs, state->rows);
     for (uint32_t count = 1; count < job.known; count++) job.surprises[count] = nmi_surprise(&logs, count, log_rows);
@@ -98,7 +100,8 @@ static PyObject *pick_from_columns(PyObject *module, PyObject *args)
     unsigned share = 0, shares = 1;
     bool finished;
     (void)module;
-    if (!PyArg_ParseTuple(args, "O&O&l|O&II", as_state, &state, as_work, &job, &tables, as_state, &original, &share, &shares))
+    if (!PyArg_ParseTuple(args, "O&O&l|O&II", as_state, &state, as_work, &job, &tables,
+                          as_state, &original, &share, &shares))
         return NULL;
     if (state->picked == state->k) return PyErr_Format(PyExc_ValueError, "the ranking is finished");
     Py_BEGIN_ALLOW_THREADS

@@ -32,7 +32,8 @@ static PyObject *device_new(PyObject *module, PyObject *args)
     (void)module;
     if (!PyArg_ParseTuple(args, "snn", &board, &ram, &frame)) return NULL;
     if (ram < 0 || (size_t)ram > NMI_MAX_RAM || frame < (Py_ssize_t)NMI_MIN_FRAME || frame > UINT16_MAX)
-        return PyErr_Format(PyExc_ValueError, "ram must be at most %lu, and frame from %u to 65535", NMI_MAX_RAM, NMI_MIN_FRAME);
+        return PyErr_Format(PyExc_ValueError, "ram must be at most %lu, and frame from %u to 65535",
+                            NMI_MAX_RAM, NMI_MIN_FRAME);
 
     simulated *self = PyMem_Calloc(1, sizeof *self);
     if (!self) return PyErr_NoMemory();

@@ -18,7 +18,8 @@ static PyObject *quantise(PyObject *module, PyObject *args)
     nmi_status status = samples.len == rows * row_bytes ? NMI_OK : NMI_BAD_ROW;
     Py_BEGIN_ALLOW_THREADS
     for (Py_ssize_t row = 0; row < rows && status == NMI_OK; row++)
-        status = nmi_quantise(state, (char *)samples.buf + row * row_bytes, (uint8_t *)codes.buf + row * state->features);
+        status = nmi_quantise(state, (char *)samples.buf + row * row_bytes,
+                              (uint8_t *)codes.buf + row * state->features);
     Py_END_ALLOW_THREADS
     PyBuffer_Release(&samples);
     PyBuffer_Release(&codes);
@@ -60,7 +61,8 @@ static PyObject *predict(PyObject *module, PyObject *args)
     nmi_prediction prediction = {0, 0};
     (void)module;
     if (!PyArg_ParseTuple(args, "O&y*w*w*", as_state, &state, &codes, &labels, &margins)) return NULL;
-    nmi_status status = codes.len == labels.len * state->features && margins.len == 4 * labels.len ? NMI_OK : NMI_BAD_ROW;
+    const bool sizes_match = codes.len == labels.len * state->features && margins.len == 4 * labels.len;
+    nmi_status status = sizes_match ? NMI_OK : NMI_BAD_ROW;
     Py_BEGIN_ALLOW_THREADS
     for (Py_ssize_t row = 0; row < labels.len && status == NMI_OK; row++) {
         status = nmi_predict(state, (uint8_t *)codes.buf + row * state->features, &prediction);

@@ -49,9 +49,10 @@ nmi_status nmi_calibrate_push(nmi_state *state, const void *samples)
         if (NMI_LEVELS(state)[feature] && nmi_key_at(samples, feature, type) == NMI_NAN_KEY) return NMI_BAD_ROW;
 
     const uint32_t slot = nmi_sample_slot(state->pass_rows++, room, state->seed);
+    uint8_t *kept = NMI_PART(uint8_t, state, NMI_TOTALS);
     for (size_t feature = 0; slot < room && feature < state->features; feature++)
         if (NMI_LEVELS(state)[feature])
-            put_key(NMI_PART(uint8_t, state, NMI_TOTALS), feature * room + slot, type, nmi_key_at(samples, feature, type));
+            put_key(kept, feature * room + slot, type, nmi_key_at(samples, feature, type));
     return NMI_OK;
 }
 
@@ -62,7 +63,8 @@ static unsigned sort(const column *values)
     for (unsigned next = 0; next < values->count; next++) {
         const int32_t key = key_at(values, next);
         unsigned at = next;
-        for (; at && key_at(values, at - 1) > key; at--) put_key(values->samples, at, values->type, key_at(values, at - 1));
+        for (; at && key_at(values, at - 1) > key; at--)
+            put_key(values->samples, at, values->type, key_at(values, at - 1));
         put_key(values->samples, at, values->type, key);
         distinct += !at || key_at(values, at - 1) != key;
     }

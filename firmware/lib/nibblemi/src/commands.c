@@ -138,7 +138,8 @@ static nmi_status answer(nmi_device *device, nmi_exchange *call)
     if (command == NMI_HELLO) return hello(device, call);
     if (command == NMI_BEGIN) return begin(device, call);
     if (command < NMI_HELLO || command > NMI_GET_STATE) return NMI_BAD_REQUEST;
-    if (device->stage == NMI_STAGE_IDLE || (!is_live(device) && device->session != call->session)) return NMI_NO_SESSION;
+    if (device->stage == NMI_STAGE_IDLE) return NMI_NO_SESSION;
+    if (!is_live(device) && device->session != call->session) return NMI_NO_SESSION;
     if (command == NMI_DATA) return data(device, call);
     if (device->failure) return (nmi_status)device->failure;
     if (!device->state) return NMI_BAD_REQUEST;

@@ -10,7 +10,7 @@ void nmi_open_table(nmi_table *table, uint16_t *words, uint8_t width)
 }
 
 /* Adds `amount`, modulo 2^32, if the sum is within the limit, and gives the sum. A counter lies in one word or two. */
-NMI_HOT_INLINE uint32_t try_to_add(const nmi_table *table, size_t cell, uint32_t amount)
+static inline uint32_t try_to_add(const nmi_table *table, size_t cell, uint32_t amount)
 {
     const uint32_t bit = (table->first + (uint32_t)cell) * table->width, shift = bit % 16;
     uint16_t *low = table->words + bit / 16, *high = low + (shift + table->width - 1) / 16;
@@ -26,7 +26,7 @@ NMI_HOT_INLINE uint32_t try_to_add(const nmi_table *table, size_t cell, uint32_t
 
 uint32_t nmi_get_counter(const nmi_table *table, size_t cell)
 {
-    if (nmi_is_plain(table)) return table->words[table->first + cell];
+    if (NMI_HOST_SHORT_CUTS && nmi_is_plain(table)) return table->words[table->first + cell];
     return try_to_add(table, cell, 0);
 }
 
@@ -37,7 +37,7 @@ void nmi_set_counter(const nmi_table *table, size_t cell, uint32_t count)
 
 bool nmi_add_to_counter(const nmi_table *table, size_t cell, uint32_t amount)
 {
-    if (nmi_is_plain(table)) {
+    if (NMI_HOST_SHORT_CUTS && nmi_is_plain(table)) {
         uint16_t *counter = table->words + table->first + cell;
         const uint32_t sum = *counter + amount;
         if (sum > table->limit) return false;

@@ -69,7 +69,7 @@ static void rescale(const nmi_table *table, const nmi_block *block)
 static void halve_for(const nmi_table *table, size_t cell, unsigned overflow)
 {
     const size_t first = overflow == NMI_HALVE ? 0 : cell, end = overflow == NMI_HALVE ? table->cells : cell + 1;
-    if (nmi_is_plain(table)) {
+    if (NMI_HOST_SHORT_CUTS && nmi_is_plain(table)) {
         uint16_t *counters = table->words + table->first;
         for (size_t at = first; at < end; at++) counters[at] /= 2;
     } else {
@@ -80,7 +80,7 @@ static void halve_for(const nmi_table *table, size_t cell, unsigned overflow)
 static void halve_when_full(const nmi_table *table, const nmi_block *block)
 {
     const unsigned rows = block->rows, overflow = block->overflow, limit = table->limit;
-    if (nmi_is_plain(table)) {
+    if (NMI_HOST_SHORT_CUTS && nmi_is_plain(table)) {
         uint16_t *counters = table->words + table->first;
         for (unsigned row = 0; row < rows; row++) {
             const size_t cell = cell_of(block, row);

@@ -70,7 +70,8 @@ int64_t nmi_score(const nmi_state *state, const nmi_feature *feature, unsigned p
 static uint32_t mean_relevance(const nmi_state *state, unsigned picks)
 {
     uint64_t sum = 0;
-    for (unsigned at = 0; at < picks; at++) sum += NMI_FEATURE(state, NMI_PART(uint16_t, state, NMI_PICKS)[at])->relevance;
+    for (unsigned at = 0; at < picks; at++)
+        sum += NMI_FEATURE(state, NMI_PART(uint16_t, state, NMI_PICKS)[at])->relevance;
     return (uint32_t)nmi_divide(sum, picks);
 }
 

@@ -8,12 +8,11 @@ NMI_NEVER_INLINE uint64_t entropy_of(const nmi_logs *logs, const nmi_counts *cou
     /* Any choice of dimensions makes the cells [outer][summed][kept][inner]; `summed` and `inner` are added up. */
     const size_t a = counts->levels[0], b = counts->levels[1], y = counts->levels[2];
     const uint16_t *slice = counts->cells, *const end = slice + a * b * y;
-    size_t span = dimensions & NMI_A ? b * y : a * b * y; /* summed * kept * inner */
-    size_t stride = dimensions & NMI_B ? b * y : y;       /* kept * inner */
-    size_t inner = dimensions & NMI_Y ? 1 : y;
+    const size_t span = dimensions & NMI_A ? b * y : a * b * y; /* summed * kept * inner */
+    const size_t stride = dimensions & NMI_B ? b * y : y;       /* kept * inner */
+    const size_t inner = dimensions & NMI_Y ? 1 : y;
     uint64_t sum = 0;
 
-    if (inner == stride) inner = stride = 1; /* nothing is kept, so one loop can add up a slice */
     if (NMI_SHORT_CUTS && span == stride && inner == 1) return nmi_sum_surprises(logs, slice, end, log_total);
     do {
         size_t first = 0;

@@ -88,7 +88,6 @@ static uint32_t count_run(nmi_state *state, unsigned partner, uint32_t first_cel
 {
     uint8_t *least_exponent = &state->least_exponent[partner != state->features];
     const unsigned block_bits = nmi_reduced_block_bits(state);
-    const uint32_t phase = nmi_phase(state);
     size_t stored = 0, planes = 0;
     nmi_counts counts;
     cursor at;
@@ -100,10 +99,9 @@ static uint32_t count_run(nmi_state *state, unsigned partner, uint32_t first_cel
         planes += at.planes[0].bits;
         if (!at.reduced.table.cells) continue;
         if (!nmi_reduced_skips(&at.reduced, draw, block_bits)) {
-            const uint8_t exponent_before = at.exponent;
             nmi_count_planes(state, (uint16_t)(1U << block_bits), at.planes, &counts);
-            nmi_reduced_add(&at.reduced, draw, block_bits, phase);
-            if (at.exponent != exponent_before) nmi_set_counter(&at.exponents, feature, at.exponent);
+            nmi_reduced_add(&at.reduced, draw, block_bits, nmi_phase(state));
+            if (at.exponent) nmi_set_counter(&at.exponents, feature, at.exponent);
         }
         if (at.exponent < *least_exponent) *least_exponent = at.exponent;
     }
@@ -146,7 +144,7 @@ static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 
     margins = count_margins(state, 0, state->features, codes, margins);
     count_margins(state, state->features, 1, &label, margins);
-    nmi_store_row(state, slot, codes, label);
+    nmi_store_row(state, slot, nmi_store_quickly(state, slot, codes), codes, label);
     if (slot == last_slot) count_block(state, block_bits);
 }
 

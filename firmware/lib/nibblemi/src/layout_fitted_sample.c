@@ -13,7 +13,8 @@ static bool size_job(nmi_state *job, const nmi_config *config, const nmi_sums *s
 
 static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 {
-    nmi_offer_row(state, codes, label);
+    const unsigned slot = nmi_slot_for_row(state);
+    if (slot != NMI_NONE) nmi_store_row(state, slot, nmi_store_quickly(state, slot, codes), codes, label);
     nmi_count_class_row(state, codes, label);
 }
 

@@ -22,7 +22,8 @@ static bool size_job(nmi_state *job, const nmi_config *config, const nmi_sums *s
         nmi_size_run_table(job, sums->most * sums->second * job->depth);
     }
     for (uint32_t first = 0; first < features; first += tile) {
-        uint32_t levels = tile_levels(config->levels + first, (unsigned)(features - first < tile ? features - first : tile));
+        const uint32_t count = features - first < tile ? features - first : tile;
+        const uint32_t levels = tile_levels(config->levels + first, (unsigned)count);
         if (levels > fullest) fullest = levels;
     }
     nmi_size_class_run(job, sums, fullest);

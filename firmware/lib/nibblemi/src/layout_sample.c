@@ -10,7 +10,8 @@ static bool size_job(nmi_state *job, const nmi_config *config, const nmi_sums *s
 
 static void take_row(nmi_state *state, const uint8_t *codes, uint8_t label)
 {
-    nmi_offer_row(state, codes, label);
+    const unsigned slot = nmi_slot_for_row(state);
+    if (slot != NMI_NONE) nmi_store_row(state, slot, 0, codes, label);
     nmi_take_into_block(state, codes, label);
 }
 

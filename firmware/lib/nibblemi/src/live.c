@@ -6,7 +6,8 @@
 static nmi_status state_page(nmi_device *device, nmi_exchange *call)
 {
     const nmi_state *state = device->state;
-    const uint32_t size = nmi_saved_bytes(state) - NMI_SAVED_CRC, offset = call->argument < size ? call->argument : size;
+    const uint32_t size = nmi_saved_bytes(state) - NMI_SAVED_CRC;
+    const uint32_t offset = call->argument < size ? call->argument : size;
 
     if (!(state->traits & NMI_ONE_PASS)) return NMI_BAD_REQUEST;
     nmi_put(call, state->pass_rows, 4);

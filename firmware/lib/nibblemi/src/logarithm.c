@@ -46,7 +46,7 @@ uint32_t nmi_log(const nmi_logs *logs, uint32_t count)
 
 uint32_t nmi_surprise(const nmi_logs *logs, uint32_t count, uint32_t log_total)
 {
-    if (SIZE_MAX > UINT32_MAX && count < logs->known) return logs->surprises[count];
+    if (NMI_HOST_SHORT_CUTS && count < logs->known) return logs->surprises[count];
 
     const uint32_t log_count = nmi_log(logs, count);
     const uint32_t surprise = log_total > log_count ? log_total - log_count : 0;

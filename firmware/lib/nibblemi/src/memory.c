@@ -37,7 +37,8 @@ static bool is_valid(const nmi_state *job, const nmi_sums *sums)
     const bool counts = job->features <= NMI_MAX_FEATURES && job->classes >= 2;
     const bool picks = job->k && job->k <= sums->used && job->keep_count <= job->k;
     const bool widths = within(job->bits, 4, 16) && within(job->relevance_bits, 4, 16) && within(job->log_bits, 4, 32);
-    const bool choices = job->log_table_bits <= 10 && job->overflow <= NMI_HALVE_CELL && job->samples <= NMI_SAMPLE_FLOAT32;
+    const bool choices = job->log_table_bits <= 10 && job->overflow <= NMI_HALVE_CELL &&
+                         job->samples <= NMI_SAMPLE_FLOAT32;
     const bool can_calibrate = job->samples && job->traits & NMI_ONE_PASS;
     return counts && picks && widths && choices && (can_calibrate || !job->calibration_rows);
 }
@@ -101,6 +102,7 @@ void nmi_forget(nmi_state *state, nmi_stage stage)
     state->rows = state->pass_rows = 0;
     state->all_vary = state->least_exponent[0] = state->least_exponent[1] = 0;
     state->stage = (uint8_t)stage;
+    state->rankings++;
     nmi_select_restart(state);
 }
 
@@ -142,5 +144,6 @@ nmi_status nmi_init_with(nmi_state *state, size_t size, const nmi_config *config
     }
     if (!take_kept(state, config->keep) || !take_commonest(state, config->commonest)) return NMI_BAD_CONFIG;
     nmi_forget(state, state->calibration_rows ? NMI_CALIBRATING : NMI_COUNTING);
+    state->rankings = 0;
     return NMI_OK;
 }

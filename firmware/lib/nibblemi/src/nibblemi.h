@@ -71,13 +71,13 @@ typedef struct {
     uint8_t log_bits;          /* width of a logarithm, 4 to 32; see nmi_fraction_bits */
     uint8_t log_table_bits;    /* 1 to 10, or 0 for the table in flash */
     uint8_t overflow;          /* an nmi_overflow; compact needs NMI_RESCALE */
-    uint8_t criterion;         /* an nmi_criterion. JMI and CMIM multiply the pair tables by `classes`; not in compact */
+    uint8_t criterion;         /* an nmi_criterion. JMI and CMIM multiply pair tables by `classes`; not in compact */
     uint8_t layout;            /* an nmi_layout */
 
     /* Each of the rest may be left out. */
     uint8_t samples;          /* an nmi_samples. For raw samples the block holds the edges, 2 or 4 bytes each. */
     uint8_t chance_last;      /* 1: under MIM, mRMR and MIQ, features that are no better than chance come last */
-    uint8_t fit_margins;      /* sample, 1: scale the sample to the class tables. Needs NMI_RESCALE and 16 bits there. */
+    uint8_t fit_margins;      /* sample, 1: scale the sample to the class tables. Needs NMI_RESCALE, 16 bits there. */
     uint8_t calibration_rows; /* 0, or the raw rows to keep while the edges are learned on site: 128 is enough */
     const void *edges;        /* with `samples`, unless they are learned: see nmi_quantise */
     const uint8_t *commonest; /* compact: the commonest level of each feature, then the commonest class; NULL for 0 */
@@ -221,7 +221,7 @@ nmi_status nmi_check_saved(const nmi_state *state, nmi_reader *read, void *conte
  * checks every byte before it changes any. If the store then fails on the second reading, the job is left empty. */
 nmi_status nmi_resume(nmi_state *state, nmi_reader *read, void *context);
 
-/* ---- Private: the choice of a layout's code is made here, in the caller, so that the linker can drop the others ---- */
+/* ---- Private: a layout's code is chosen here, in the caller, so that the linker can drop the others ---- */
 
 typedef struct nmi_layout_code nmi_layout_code;
 #define NMI_DECLARE_CODE(name, number, code) extern const nmi_layout_code code;

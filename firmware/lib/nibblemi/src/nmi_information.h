@@ -15,7 +15,7 @@ typedef struct {
     uint8_t dropped_bits; /* NMI_LOG_POINT less the fraction bits of a surprise */
     uint32_t largest;     /* surprise */
     /* A caller whose tables all have one total may give the surprise of each count below `known`, to save time.
-     * Only a 64-bit CPU looks. */
+     * Only a laptop looks. */
     const uint32_t *surprises;
     size_t known;
 } nmi_logs;

@@ -12,8 +12,10 @@ typedef struct {
 } nmi_side;
 
 void nmi_empty_slot(nmi_state *state, unsigned slot);
-/* Into an empty slot. */
-void nmi_store_row(nmi_state *state, unsigned slot, const uint8_t *codes, uint8_t label);
+/* An optional short cut, which costs flash: stores the first codes of a row if they have two bits. Gives how many. */
+size_t nmi_store_quickly(nmi_state *state, unsigned slot, const uint8_t *codes);
+/* Into an empty slot, but for the codes that are already `stored` by that short cut. */
+void nmi_store_row(nmi_state *state, unsigned slot, size_t stored, const uint8_t *codes, uint8_t label);
 void nmi_find_side(const nmi_state *state, unsigned column, nmi_side *side);
 
 /* Counts the first `rows` into NMI_COPY; any later slot of their last word must be empty. Each dimension is padded with

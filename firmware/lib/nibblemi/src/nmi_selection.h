@@ -21,7 +21,8 @@ void nmi_select_restart(nmi_state *state);
 bool nmi_select_next(nmi_state *state, bool lazy, uint16_t *feature, uint16_t *partner);
 
 /* Takes that table. */
-void nmi_select_fold(nmi_state *state, const nmi_logs *logs, const nmi_counts *counts, uint16_t feature, uint16_t partner);
+void nmi_select_fold(nmi_state *state, const nmi_logs *logs, const nmi_counts *counts, uint16_t feature,
+                     uint16_t partner);
 
 /* The feature not yet taken that stands highest on the terms so far, or NMI_NONE. */
 uint16_t nmi_select_likeliest(const nmi_state *state);

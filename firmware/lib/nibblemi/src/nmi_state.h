@@ -30,7 +30,7 @@ enum {
 
 typedef enum { NMI_COUNTING, NMI_CALIBRATING, NMI_REPLAYING } nmi_stage;
 
-/* A feature's standing in the selection. The criterion's sum has 46 bits: a term has 30, and there are 16 bits of them. */
+/* A feature's standing in the selection. The criterion's sum has 46 bits, for up to 2^16 terms of 30 bits. */
 typedef struct {
     uint32_t relevance;
     uint32_t sum_low;
@@ -119,7 +119,7 @@ static inline uint32_t nmi_block_bytes(const nmi_state *state)
     return raw_end > state->offset[NMI_END] ? raw_end : state->offset[NMI_END];
 }
 
-/* memory.c: empties a job, but for its settings and edges. */
+/* memory.c: empties a job, but for its settings and edges, and raises `rankings`. */
 void nmi_forget(nmi_state *state, nmi_stage stage);
 
 #endif

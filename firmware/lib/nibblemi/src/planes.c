@@ -48,19 +48,22 @@ void nmi_empty_slot(nmi_state *state, unsigned slot)
     while (plane != end) *plane++ &= others;
 }
 
-void nmi_store_row(nmi_state *state, unsigned slot, const uint8_t *codes, uint8_t label)
+size_t nmi_store_quickly(nmi_state *state, unsigned slot, const uint8_t *codes)
+{
+    const size_t in_fours = nmi_alike_in_fours(state), levels = NMI_LEVELS(state)[0];
+    if (!in_fours || levels < 3 || levels > 4) return 0;
+    store_two_bit_codes(planes_of(state, slot), (uint32_t)1 << slot % 32, codes, codes + in_fours);
+    return in_fours;
+}
+
+void nmi_store_row(nmi_state *state, unsigned slot, size_t stored, const uint8_t *codes, uint8_t label)
 {
     uint32_t *plane = planes_of(state, slot), *const end = plane + state->row_planes;
     const uint32_t bit = (uint32_t)1 << slot % 32;
-    const uint8_t *levels = NMI_LEVELS(state), *const codes_end = codes + state->features;
-    const size_t in_fours = nmi_alike_in_fours(state);
+    const uint8_t *levels = NMI_LEVELS(state) + stored, *const codes_end = codes + state->features;
 
-    if (in_fours && (*levels == 3 || *levels == 4)) {
-        store_two_bit_codes(plane, bit, codes, codes + in_fours);
-        plane += 2 * in_fours;
-        codes += in_fours;
-        levels += in_fours;
-    }
+    plane += 2 * stored;
+    codes += stored;
     for (; codes != codes_end; codes++, levels++)
         if (*levels > 1) plane = store_code(plane, bit, *codes, *levels - 1U);
     if (plane != end) store_code(plane, bit, label, state->classes - 1U);
@@ -74,19 +77,17 @@ void nmi_find_side(const nmi_state *state, unsigned column, nmi_side *side)
 
 uint32_t nmi_padded_bytes(uint32_t a_levels, uint32_t b_levels, uint32_t depth)
 {
-    unsigned bits = nmi_code_bits((unsigned)a_levels) + nmi_code_bits((unsigned)b_levels) + nmi_code_bits((unsigned)depth);
-    return (uint32_t)2 << bits;
+    const unsigned bits = nmi_code_bits((unsigned)a_levels) + nmi_code_bits((unsigned)b_levels);
+    return (uint32_t)2 << (bits + nmi_code_bits((unsigned)depth));
 }
 
-/* The planes of one table. */
+/* The planes of one table. It uses the first `used` places, and each 32 rows have `step` planes in all. */
 typedef struct {
     const uint32_t *planes, *end; /* of all the rows */
-    size_t step;                  /* from 32 rows to the next 32 */
-    unsigned used;
-    size_t places[MOST_PLANES]; /* within a step, of each bit of a cell's number */
+    size_t places[MOST_PLANES];   /* among the planes of 32 rows, of each bit of a cell's number */
 } source;
 
-/* One step of transposing a bit matrix: swaps the bits of `high` under `mask` with those `shift` above them in `low`. */
+/* A step in transposing bits: swaps the bits of `high` under `mask` with those `shift` above them in `low`. */
 #define SWAP_BITS(low, high, shift, mask)                         \
     do {                                                          \
         uint32_t differ = (((low) >> (shift)) ^ (high)) & (mask); \
@@ -94,7 +95,7 @@ typedef struct {
         (low) ^= differ << (shift);                               \
     } while (0)
 
-NMI_HOT_INLINE void tally_nibbles(uint32_t rows, uint16_t *cells)
+static void tally_nibbles(uint32_t rows, uint16_t *cells)
 {
     cells[rows & 15]++;
     cells[rows >> 4 & 15]++;
@@ -112,11 +113,11 @@ static ptrdiff_t distance(const source *from, unsigned bit)
 }
 
 /* Transposes up to four planes into nibbles, each the cell of one row, and counts them. */
-NMI_NEVER_INLINE void tally_four_planes(const source *from, uint16_t *cells)
+NMI_NEVER_INLINE void tally_four_planes(const source *from, unsigned used, size_t step, uint16_t *cells)
 {
-    const size_t first = from->places[0], step = from->step;
+    const size_t first = from->places[0];
     const ptrdiff_t to_b = distance(from, 1), to_c = distance(from, 2), to_d = distance(from, 3);
-    const uint32_t used_bits = ((1U << from->used) - 1) * NMI_EACH_BYTE(0x11);
+    const uint32_t used_bits = ((1U << used) - 1) * NMI_EACH_BYTE(0x11);
     const uint32_t *plane = from->planes + first, *const last = from->end - step + first;
 
     for (;; plane += step) {
@@ -134,14 +135,14 @@ NMI_NEVER_INLINE void tally_four_planes(const source *from, uint16_t *cells)
 }
 
 /* The same for more planes, in fields of 8 or 16 bits. */
-NMI_NEVER_INLINE void tally_many_planes(const source *from, uint16_t *cells)
+NMI_NEVER_INLINE void tally_many_planes(const source *from, unsigned used, size_t step, uint16_t *cells)
 {
-    const unsigned width = from->used <= 8 ? 8 : 16, field = 0xFFFFU >> (16 - width);
+    const unsigned width = used <= 8 ? 8 : 16, field = 0xFFFFU >> (16 - width);
     uint32_t words[MOST_PLANES];
 
-    for (const uint32_t *planes = from->planes; planes != from->end; planes += from->step) {
+    for (const uint32_t *planes = from->planes; planes != from->end; planes += step) {
         uint32_t mask = 0x00FF00FFUL;
-        for (unsigned word = 0; word < width; word++) words[word] = word < from->used ? planes[from->places[word]] : 0;
+        for (unsigned word = 0; word < width; word++) words[word] = word < used ? planes[from->places[word]] : 0;
         for (unsigned shift = 8; shift; mask ^= mask << shift) {
             /* Each word whose number has this bit swaps with the one that lacks it. */
             for (unsigned word = shift; word < width; word = (word + 1) | shift)
@@ -159,26 +160,26 @@ void nmi_count_planes(nmi_state *state, uint16_t rows, const nmi_side sides[3], 
 {
     uint16_t *cells = NMI_PART(uint16_t, state, NMI_COPY);
     const unsigned empty_slots = (0U - rows) % 32;
+    const size_t step = (size_t)state->row_planes;
+    unsigned used = 0;
     source from;
 
     from.places[1] = from.places[2] = from.places[3] = 0;
-    from.used = 0;
     /* The last dimension has the lowest bits of a cell's number. */
     for (unsigned side = 3; side--;) {
         counts->levels[side] = (uint16_t)(1U << sides[side].bits);
-        for (unsigned bit = 0; bit < sides[side].bits; bit++) from.places[from.used++] = sides[side].first + bit;
+        for (unsigned bit = 0; bit < sides[side].bits; bit++) from.places[used++] = sides[side].first + bit;
     }
-    nmi_clear(cells, sizeof *cells << from.used);
-    if (!rows || !from.used) {
+    nmi_clear(cells, sizeof *cells << used);
+    if (!rows || !used) {
         cells[0] = rows;
         return;
     }
-    from.step = (size_t)state->row_planes;
     from.planes = NMI_PART(uint32_t, state, NMI_PLANES);
-    from.end = from.planes + (rows + empty_slots) / 32 * from.step;
-    if (NMI_SHORT_CUTS && from.used <= 4)
-        tally_four_planes(&from, cells);
+    from.end = from.planes + (rows + empty_slots) / 32 * step;
+    if (NMI_SHORT_CUTS && used <= 4)
+        tally_four_planes(&from, used, step, cells);
     else
-        tally_many_planes(&from, cells);
+        tally_many_planes(&from, used, step, cells);
     cells[0] = (uint16_t)(cells[0] - empty_slots);
 }

@@ -2,7 +2,7 @@
 #include "nmi_information.h"
 #include "nmi_layout.h"
 
-#define CLASSES_AT_ONCE 16U /* their sums lie on the stack */
+#define CLASSES_AT_ONCE 8U /* their sums lie on the stack */
 #define TO_MARGIN_UNITS (NMI_LOG_POINT - 10)
 
 NMI_HOT_INLINE uint32_t class_total(const nmi_counts *counts, size_t label)

@@ -22,12 +22,14 @@ static void start(uint16_t *cells, const margin *a, const margin *b)
     uint32_t rows = 1;
     for (size_t i = 0; i < a->column.levels; i++)
         for (size_t j = 0; j < b->column.levels; j++) rows += cells[i * a->step + j * b->step];
-    for (size_t i = 0; i < a->column.levels; i++)
+    for (size_t i = 0; i < a->column.levels; i++) {
+        const uint32_t a_share = share_of(a, i);
         for (size_t j = 0; j < b->column.levels; j++) {
             uint16_t *cell = cells + i * a->step + j * b->step;
-            uint32_t smoothed = ((uint32_t)*cell << POINT) + (share_of(a, i) * share_of(b, j) >> POINT);
+            uint32_t smoothed = ((uint32_t)*cell << POINT) + (a_share * share_of(b, j) >> POINT);
             *cell = (uint16_t)(smoothed / rows + 1);
         }
+    }
 }
 
 /* Scales each level of `side` to its share of `whole`. */

@@ -1,7 +1,5 @@
 #include "nmi_reservoir.h"
 
-#include "nmi_planes.h"
-
 bool nmi_size_reservoir(nmi_state *job, const nmi_config *config, const nmi_sums *sums, uint8_t labels)
 {
     if (!(job->traits & NMI_PAIRED)) return true;
@@ -12,12 +10,12 @@ bool nmi_size_reservoir(nmi_state *job, const nmi_config *config, const nmi_sums
     return config->reservoir && config->reservoir % 32 == 0;
 }
 
-void nmi_offer_row(nmi_state *state, const uint8_t *codes, uint8_t label)
+unsigned nmi_slot_for_row(nmi_state *state)
 {
     const uint32_t row = state->pass_rows, slot = nmi_sample_slot(row, state->reservoir, state->seed);
-    if (slot >= state->reservoir) return;
+    if (slot >= state->reservoir) return NMI_NONE;
     if (row >= state->reservoir) nmi_empty_slot(state, (unsigned)slot);
-    nmi_store_row(state, (unsigned)slot, codes, label);
+    return (unsigned)slot;
 }
 
 void nmi_count_reservoir(nmi_state *state, const unsigned features[2], uint8_t depth, nmi_counts *counts)

@@ -185,6 +185,14 @@ static bool take_byte(const nmi_state *state, const place *here, uint8_t byte, u
     return true;
 }
 
+static bool prefix_suits(const nmi_state *state, const uint8_t *prefix)
+{
+    const uint32_t calibrating = nmi_read_le(prefix + AT_CALIBRATING, 2);
+    if (calibrating > 1 || (calibrating && !state->calibration_rows)) return false;
+    if (nmi_read_le(prefix + AT_DESCRIPTION_SIZE, 4) != bytes_before(state, CALIBRATION_SEEN, false)) return false;
+    return nmi_read_le(prefix + AT_SIZE, 4) >= saved_bytes(state, calibrating);
+}
+
 static nmi_status read_saved(const nmi_state *state, nmi_reader *read, void *context, uint8_t *into, uint8_t *prefix)
 {
     const uint32_t crc_of_bytes_and_their_crc = 0x2144DF1CUL;
@@ -203,9 +211,8 @@ static nmi_status read_saved(const nmi_state *state, nmi_reader *read, void *con
             const bool known = nmi_read_le(prefix + AT_MAGIC, 4) == MAGIC &&
                                nmi_read_le(prefix + AT_VERSION, 2) == NMI_SAVED_VERSION;
             if (!known || size > LARGEST_SAVED) return NMI_DAMAGED;
-            const bool calibrating = prefix[AT_CALIBRATING];
-            if (size < saved_bytes(state, calibrating) || (calibrating && !state->calibration_rows)) same_job = false;
-            seek(state, calibrating, 0, &here);
+            if (!prefix_suits(state, prefix)) same_job = false;
+            seek(state, prefix[AT_CALIBRATING], 0, &here);
         }
         for (size_t at = offset ? 0 : NMI_SAVED_PREFIX; at < length && same_job; at++) {
             same_job = take_byte(state, &here, piece[at], into);
@@ -231,7 +238,6 @@ nmi_status nmi_resume(nmi_state *state, nmi_reader *read, void *context)
     if (status != NMI_OK) return status;
 
     nmi_forget(state, NMI_COUNTING);
-    state->rankings++;
     status = read_saved(state, read, context, (uint8_t *)state, prefix);
     if (status != NMI_OK) {
         nmi_forget(state, state->calibration_rows ? NMI_CALIBRATING : NMI_COUNTING);

@@ -35,7 +35,8 @@ uint16_t nmi_select_likeliest(const nmi_state *state)
 void nmi_select_restart(nmi_state *state)
 {
     nmi_clear(NMI_FEATURE(state, 0), state->features * sizeof(nmi_feature));
-    for (unsigned index = 0; index < state->features; index++) NMI_FEATURE(state, index)->taken = !NMI_LEVELS(state)[index];
+    for (unsigned index = 0; index < state->features; index++)
+        NMI_FEATURE(state, index)->taken = !NMI_LEVELS(state)[index];
     state->picked = 0;
     state->cursor = NMI_NONE;
 }
