@@ -19,8 +19,9 @@ from support import compile_c, need
 
 pytestmark = pytest.mark.slow
 
-# Bytes. In the smallest models, which registers the compiler saves is much of the RAM.
-STACK_SLACK = 12
+# Bytes. In the smallest models, which registers the compiler saves is much of the RAM. RISC-V has more of
+# them, and its stack grows in steps of 16 bytes.
+STACK_SLACK = {"cortex-m": 12, "avr": 12, "rv32": 32}
 
 # Prints every feature and the class, for each pair of extreme signals.
 EXTREMES = """
@@ -100,7 +101,7 @@ def test_emulated_boards_agree_and_cost_about_what_was_estimated(name):
         random = np.random.default_rng([seed, *name.encode()])
         found = replay(random_model(random, Windows(64 + 36 * seed, 64 + 36 * seed)), name)
         assert found.agreed == found.replayed == 8
-        assert found.estimated._asdict() == pytest.approx(found.measured._asdict(), rel=0.25, abs=STACK_SLACK)
+        assert found.estimated == pytest.approx(found.measured, rel=0.25, abs=STACK_SLACK[found.cpu])
 
 
 def test_verify_notices_a_header_that_differs_from_python():
