@@ -55,7 +55,7 @@ def setting(coded: Coded, rule: str, bits: int) -> Setting:
     fitted = partial(Setting.fitted, shape_of(coded), coded.options, bits=bits)
     if rule == "sample":
         return fitted(rule, ram=fitted("rescale", layout="pairs").job.ram_bytes)
-    return fitted(rule, layout="pairs")
+    return fitted(rule, layout="compact" if rule == "compact" else "pairs")
 
 
 def keeping(coded: Coded, rows: int) -> Setting:
