@@ -153,3 +153,17 @@ def test_minus_zero_is_zero(write):
 def test_long_serial_numbers_stay_apart(write):
     labels = [str(10**18 + i) for i in range(60)]
     assert list(nibblemi.read(write(labelled(labels))).y) == labels
+
+
+def test_file_names_that_differ_in_letter_case_are_said_and_can_be_kept_apart(write):
+    paths = [write("x,y\n1,2\n", name) for name in ("tea.1.csv", "Tea.2.csv", "air.1.csv")]
+    with pytest.warns(NibblemiWarning, match="read 'Tea' as 'tea'"):
+        assert list(nibblemi.read(paths).y) == ["tea", "tea", "air"]
+    assert list(nibblemi.read(paths, letter_case="keep").y) == ["tea", "Tea", "air"]
+
+
+def test_a_word_far_down_among_durations_is_missing_and_named(write):
+    laps = ["2:41,a", "3:05,b", "1:10,a"] * 40_000 + ["DNF,b"]
+    with pytest.warns(NibblemiWarning, match=r"'DNF' \(row 120,002\)"):
+        data = nibblemi.read(write("lap,label\n" + "\n".join(laps) + "\n"))
+    np.testing.assert_array_equal(data.X["lap"][-3:], [185, 70, np.nan])

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import nibblemi
 from nibblemi import DataError, NibblemiWarning, OptionError
+from nibblemi.data.formats.text import BLOCK_BYTES
 
 pytestmark = pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")
 
@@ -272,3 +273,12 @@ def test_any_text_gives_a_table_or_a_clear_error(tmp_path_factory, text, at):
 def test_a_file_of_missing_cells(write):
     with pytest.raises(DataError, match="no rows of data"):
         nibblemi.read(write("?\n?\n"), header=False)
+
+
+@pytest.mark.parametrize(("encoding", "last"), [("utf-8", b"\xc3"), ("utf-16-be", b"\xe9")])
+def test_a_large_file_whose_first_block_ends_in_an_accent(write, encoding, last):
+    label = "é" * 99
+    rows = f"1.5,{label}\n2.5,b\n" * 11_000
+    contents = (f"\ufeff{name},label\n{rows}".encode(encoding) for name in ("x" * n for n in range(1, 20)))
+    content = next(one for one in contents if one[:BLOCK_BYTES].endswith(last))
+    assert set(nibblemi.read(write(content)).y) == {label, "b"}

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from ..errors import DataError
 from .batch import Words, joined
 from .column import Column
-from .infer.identifiers import ROW_NUMBER, TIMESTAMP
+from .infer.draft import ROW_NUMBER, TIMESTAMP
 from .infer.moments import as_seconds
 from .infer.types import NumberStyle, read_labels
-from .spelling import LABEL_NAMES, folded, is_moment, readings, tidy, words_in
+from .spelling import LABEL_NAMES, folded, is_moment, is_number, tidy, words_in
 from .table import Table
 
 
@@ -35,7 +35,7 @@ def labels_from_tables(lists: Sequence[Table], letter_case: str | None, table: T
 
 def _starts_with_a_name(labels: Table) -> bool:
     words = Words.of(next(iter(labels.columns.values())).whole())
-    is_word = not readings(tidy(words.distinct[words.codes[0]]))[0]
+    is_word = not is_number(tidy(words.distinct[words.codes[0]]))
     return len(labels.columns) == 1 and is_word and words.codes[0] not in words.codes[1:]
 
 

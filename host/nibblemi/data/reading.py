@@ -21,7 +21,7 @@ from .dialect import Dialect
 from .files import File, Limits, with_filename
 from .formats import Formats
 from .formats.libsvm import read_libsvm
-from .infer.draft import Draft, Request
+from .infer.draft import Draft
 from .infer.file_names import is_by_path, labels_by_path
 from .infer.rules import RULES
 from .infer.types import whole_if_possible
@@ -112,19 +112,20 @@ def read(
     if (table := load(formats, Store(may_spill))) is None:
         if spec or channels or label_names or gaps or include:
             raise OptionError("LIBSVM files take no window, labels, missing or include.")
-        data = _from_libsvm(formats, target, groups)
+        data = _from_libsvm(formats, target, groups, letter_case)
     else:
         lists = [_label_table(name, encoding, log, limits) for name in label_names]
-        request = Request(
-            target=target,
-            groups=groups,
+        draft = Draft(
+            table,
+            asked_target=target,
+            asked_groups=groups,
             include=[include] if isinstance(include, str) else list(include),
             labels=partial(labels_from_tables, lists, letter_case) if lists else None,
             letter_case=letter_case,
             require_label=require_label,
             doubt_markers="none" not in gaps,
         )
-        data = _from_table(Draft(table, request), spec, channels, per_row=str(window).lower() == "@row")
+        data = _from_table(draft, spec, channels, per_row=str(window).lower() == "@row")
     decisions = tuple(log.decisions())
     for decision in decisions:
         if decision.notice:
@@ -205,7 +206,9 @@ def _as_rows(recording: Recording, target: str, log: Log) -> Dataset:
     return Dataset(X, labels, target, held)
 
 
-def _from_libsvm(formats: Formats, target: str | int | None, groups: str | int | None) -> Dataset:
+def _from_libsvm(
+    formats: Formats, target: str | int | None, groups: str | int | None, letter_case: str | None
+) -> Dataset:
     files, log = formats.files, formats.log
     if not all(one is None or is_by_path(one, files) for one in (None if target == "label" else target, groups)):
         raise OptionError("LIBSVM files have no columns to name as the label or the groups.")
@@ -215,7 +218,7 @@ def _from_libsvm(formats: Formats, target: str | int | None, groups: str | int |
         X, y, counts = read_libsvm(formats.libsvm, log)
 
     def by_path(source: Any, is_label: bool) -> Any:
-        return np.array(labels_by_path(files, source, is_label, log), object).repeat(counts)
+        return np.array(labels_by_path(files, source, is_label, letter_case, log), object).repeat(counts)
 
     labels = by_path(target, True) if is_by_path(target, files) else whole_if_possible(y)
     rows = dict(zip((file.name for file in files), counts, strict=True))

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!")
 MISSING = frozenset(
@@ -21,6 +22,10 @@ _NUMBER = re.compile(
     r"(?P<digits>\d(?:[\d.,]|[ '\u2019](?=\d{3}))*|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?"
     r"(?P<end>[-)]?)(?: ?(?P<unit>[%$€£¥]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3}\^?\d?)?|°))?"
 )
+_DIGITS = {
+    mark: re.compile(rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{other} '\u2019]\d{{3}})+)(?:[{mark}](?P<fraction>\d*))?")
+    for mark, other in (".,", ",.")
+}
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,:]\d+)?(?: ?[ap]m)?(?: ?(?:z|[a-z]{3,4})?(?:[-+]\d\d:?\d\d)?)"
 _DAY = (
@@ -38,8 +43,6 @@ def tidy(cell: object) -> str:
         return str(cell).lower()
     if isinstance(cell, float):
         return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
-    if isinstance(cell, str) and cell.isascii() and cell.isprintable():
-        return " ".join(cell.split())
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", str(cell))).split())
 
 
@@ -53,10 +56,10 @@ def words_in(name: str) -> list[str]:
     return [word.lower() for word in _WORDS.findall(name)]
 
 
-def duration(text: str) -> float:
-    """Seconds, for text such as 2:41; else NaN."""
+def duration(text: str) -> float | None:
+    """Seconds, for text such as 2:41."""
     match = _DURATION.fullmatch(text)
-    return 3600 * int(match[1] or 0) + 60 * int(match[2]) + float(match[3].replace(",", ".")) if match else float("nan")
+    return 3600 * int(match[1] or 0) + 60 * int(match[2]) + float(match[3].replace(",", ".")) if match else None
 
 
 def is_moment(text: str) -> bool:
@@ -83,24 +86,18 @@ def readings(text: str) -> tuple[dict[str, float], str]:
         return {}, ""
     sign = "-" if match["sign"] in ("-", "(") or match["inner_sign"] or match["end"] else ""
     values = {}
-    for mark in ".,":
-        if parts := _digits(mark).fullmatch(match["digits"]):
+    for mark, digits in _DIGITS.items():
+        if parts := digits.fullmatch(match["digits"]):
             whole = re.sub(r"\D", "", parts["whole"])
             values[mark] = float(f"{sign}{whole}.{parts['fraction'] or 0}{match['exponent'] or ''}")
     return values, match["currency"] + (match["unit"] or "")
 
 
-@cache
-def _digits(mark: str) -> re.Pattern[str]:
-    thousands = f"[{',' if mark == '.' else '.'} '\u2019]"
-    return re.compile(rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:{thousands}\d{{3}})+)(?:[{mark}](?P<fraction>\d*))?")
+def is_number(text: str) -> bool:
+    return bool(readings(text)[0])
 
 
-def likely_mark(numbers: list[dict[str, float]]) -> str | None:
-    """The decimal mark that most of these readings insist on."""
-    lead = sum(("." in values) - ("," in values) for values in numbers)
+def likely_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark that most of the numbers among `texts` insist on."""
+    lead = sum(("." in values) - ("," in values) for values, _ in map(readings, texts))
     return "." if lead > 0 else "," if lead < 0 else None
-
-
-def is_ambiguous(values: dict[str, float]) -> bool:
-    return len(values) == 2 and values["."] != values[","]

@@ -30,23 +30,26 @@ def text_blocks(blocks: Iterator[bytes], encoding: str | None, log: Log) -> Iter
             raise DataError(f"it looks like a {suffix} file, not text. Give it by a file name that ends in {suffix}.")
     not_text = DataError(_NOT_TEXT.format(_name(encoding) if encoding else "UTF-8, UTF-16 or cp1252"))
     if encoding is None:
-        encoding = _encoding(first)
+        if (encoding := _encoding(first)) is None:
+            raise not_text
         log.note("encoding", f"the text is {_name(encoding)}.", "--encoding")
     try:
         texts = codecs.iterdecode(chain([first], blocks), encoding)
         opening = next(texts, "")
         if "\0" in opening[:20] and 4 * opening[:1000].strip("\0").count("\0") > len(opening[:1000]):
-            raise not_text
+            raise not_text  # Binary data, which may happen to decode.
         yield from _whole_lines(chain([opening.lstrip("\ufeff\0")], texts))
     except UnicodeError as error:
         raise not_text from error
 
 
-def _encoding(block: bytes) -> str:
-    """A table is not prose, so how much it resembles a language is given no weight."""
-    whole_characters = block.rstrip(bytes(range(0x80, 0x100))) if len(block) == BLOCK_BYTES else block
-    matches = from_bytes(whole_characters, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    return min((match.encoding for match in matches), key=ENCODINGS.index, default="utf_8")
+def _encoding(block: bytes) -> str | None:
+    """The first of `ENCODINGS` that fits. The library's own choice, by likeness to prose, may read °C as Â°C."""
+    if len(block) == BLOCK_BYTES:
+        # It may end inside a character. In all three encodings, an ASCII byte at an even offset starts one.
+        block = block[: 2 * len(block[::2].rstrip(bytes(range(0x80, 0x100)))) - 2]
+    matches = from_bytes(block, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
 
 
 def _name(encoding: str) -> str:

@@ -14,7 +14,7 @@ from ..decisions import Log
 from ..dialect import Dialect
 from ..files import open_zip
 from ..infer.heading import HEAD_ROWS, find_heading
-from ..spelling import folded, likely_mark, readings, tidy
+from ..spelling import folded, likely_mark, tidy
 
 MOST_EMPTY_CELLS = 3_000_000
 """calamine holds every cell of the rectangle around a sheet's values, so one stray value can take gigabytes."""
@@ -52,7 +52,7 @@ def read_workbook(content: bytes, dialect: Dialect, log: Log) -> Batch:
         body = [[""] * len(row) if row == rows[heading.header] else row for row in body]
     columns = [cells_of([None if row[j] == "" else row[j] for row in body]) for j in range(len(heading.names))]
     # Only numbers stored as text show how their writer spells them.
-    spelt = [readings(tidy(cell))[0] for row in body[:HEAD_ROWS] for cell in row[:100] if isinstance(cell, str)]
+    spelt = [tidy(cell) for row in body[:HEAD_ROWS] for cell in row[:100] if isinstance(cell, str)]
     decimal = dialect.decimal or likely_mark(spelt)
     return Batch.of(heading.names, columns, top + heading.start + 1, decimal=decimal, unfilled=heading.unfilled)
 

@@ -8,9 +8,8 @@ from ...errors import DataError
 from ...support.text import quoted
 from ..batch import Words
 from ..spelling import words_in
-from .draft import CATEGORIES, NUMBERS, Draft
+from .draft import CATEGORIES, EVEN, ID, NUMBERS, TIMESTAMP, Draft
 from .file_names import doubt_file_names, refuse_file_per_sensor
-from .identifiers import ID, TIMESTAMP
 from .types import FEW_NUMBERS
 
 _LABEL_WORDS = {"activity", "gesture", "category", "label", "labels", "class", "target"}
@@ -20,21 +19,19 @@ _MARKER = re.compile(r"-[1-9]00+|-?999+(\.9+)?|-99(\.9+)?|-12[78]|-3276[78]|6553
 
 def doubt_long_form(draft: Draft) -> None:
     """One column says which sensor each row is from."""
-    columns = {name: kind for name, kind in draft.kinds.items() if name != draft.groups_from}
-    if not draft.label_is_guessed:
-        columns.pop(draft.target, None)
-    values = [name for name, kind in columns.items() if kind == NUMBERS]
-    for name, kind in columns.items() if values else ():
+    label = None if draft.label_is_guessed else draft.target
+    values = [name for name in draft.columns_of(NUMBERS, EVEN) if name != label]
+    has_clock = any(name != label for name in draft.columns_of(TIMESTAMP))
+    for name in draft.columns_of(CATEGORIES, ID) if values else ():
         cells = draft.evidence[name]
-        if kind not in (CATEGORIES, ID) or name in draft.included or not isinstance(cells, Words):
+        if name in (label, *draft.included) or not isinstance(cells, Words):
             continue
-        sensors, has_clock = len(cells.distinct), TIMESTAMP in columns.values() and name != draft.target
-        if not 1 < sensors <= len(cells) / 3:
+        if not 1 < (sensors := len(cells.distinct)) <= len(cells) / 3:
             continue
-        is_called_so = bool(_SENSOR_WORDS.intersection(words_in(name)))
         repeats, changes = cells.codes[sensors:] == cells.codes[:-sensors], np.diff(cells.codes) != 0
-        take_turns = min(repeats.mean(), changes.mean()) > 0.9
-        if (len(values) == 1 and (has_clock or is_called_so)) or (has_clock and take_turns):
+        take_turns = len(values) == 1 or min(repeats.mean(), changes.mean()) > 0.9
+        is_called_so = len(values) == 1 and _SENSOR_WORDS.intersection(words_in(name))
+        if is_called_so or (has_clock and take_turns and name != draft.target):
             raise DataError(
                 f"The table seems to be in long form: {name!r} says whether {values[0]!r} is of "
                 f"{quoted(cells.distinct, 3)}. Pivot it to a column for each sensor, as pandas' pivot_table(index="
@@ -43,18 +40,14 @@ def doubt_long_form(draft: Draft) -> None:
 
 
 def doubt_label(draft: Draft) -> None:
-    files = draft.table.files
-    if draft.target != "@file":
+    files, target = draft.table.files, draft.target
+    if target != "@file":
         refuse_file_per_sensor(files, columns_differ=False)
-    if not draft.label_is_guessed:
+    if draft.label_is_guessed and draft.kinds.get(target) == TIMESTAMP:
+        raise DataError(f"The last column, {target!r}, is a timestamp and no label. Name the label with --target.")
+    if not draft.label_is_guessed or target != "@file":
         return
-    if draft.kinds.get(draft.target) == TIMESTAMP:
-        raise DataError(
-            f"The last column, {draft.target!r}, is a timestamp and no label. Name the label with --target."
-        )
-    if draft.target != "@file":
-        return
-    names = [name for name, kind in draft.kinds.items() if kind in (NUMBERS, CATEGORIES) and name != draft.groups_from]
+    names = draft.columns_of(NUMBERS, EVEN, CATEGORIES)
     for name in names:
         is_called_so = bool(_LABEL_WORDS.intersection(words_in(name)))
         if name not in draft.included and (is_called_so or name in (names[0], names[-1])):
@@ -72,9 +65,8 @@ def doubt_label(draft: Draft) -> None:
 
 def doubt_markers(draft: Draft) -> None:
     """A value such as -200 or 9999, repeated and far from all the others, is how some loggers write a gap."""
-    for name, cells in draft.evidence.items() if draft.request.doubt_markers else ():
-        if draft.kinds[name] != NUMBERS or isinstance(cells, Words) or name == draft.groups_from:
-            continue
+    for name in draft.columns_of(NUMBERS) if draft.doubt_markers else ():
+        cells = np.asarray(draft.evidence[name])
         for end in (np.fmin.reduce(cells), np.fmax.reduce(cells)):
             if _MARKER.fullmatch(text := f"{end:.10g}") and (count := np.count_nonzero(cells == end)) > 1:
                 others = np.unique(cells[np.isfinite(cells) & (cells != end)]).astype(float)

@@ -8,26 +8,24 @@ from ..table import Table
 from .types import NumberStyle
 
 NUMBERS, CATEGORIES, DURATIONS, EMPTY = "numbers", "categories", "durations", "empty"
-
-
-@dataclass(frozen=True)
-class Request:
-    """The keywords of `read`."""
-
-    target: str | int | None = None
-    groups: str | int | None = None
-    include: Sequence[str] = ()
-    labels: Callable[[Table, dict[str, str]], Words] | None = None
-    """Gives those of a file of labels, for a table whose columns are of these kinds."""
-    letter_case: str | None = None
-    require_label: bool = True
-    doubt_markers: bool = True
+ROW_NUMBER, ID, TIMESTAMP = "a row number", "an ID", "a timestamp"
+EVEN = "even steps"
+"""Numbers, unless they are a clock under an unknown name."""
 
 
 @dataclass
 class Draft:
     table: Table
-    request: Request
+    # The keywords of `read`.
+    asked_target: str | int | None
+    asked_groups: str | int | None
+    include: Sequence[str]
+    labels: Callable[[Table, dict[str, str]], Words] | None
+    """Gives those of a file of labels, for a table whose columns are of these kinds."""
+    letter_case: str | None
+    require_label: bool
+    doubt_markers: bool
+    # The decisions.
     target: str = ""
     """A column; or `@file`, `@folder`, `@labels` or a part of the pattern, such as `@label`."""
     label_is_guessed: bool = False
@@ -40,3 +38,7 @@ class Draft:
     y: Words | None = None
     groups: Words | None = None
     left_out: dict[str, str] = field(default_factory=dict)
+
+    def columns_of(self, *kinds: str) -> list[str]:
+        """Apart from the groups."""
+        return [name for name, kind in self.kinds.items() if kind in kinds and name != self.groups_from]

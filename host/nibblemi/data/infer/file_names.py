@@ -8,7 +8,8 @@ from ...errors import DataError, OptionError
 from ...support.text import quoted
 from ..decisions import Log
 from ..files import File
-from ..spelling import folded, tidy, words_in
+from ..spelling import tidy, words_in
+from .types import usual_spellings
 
 _SENSOR = re.compile(r"acc(el\w*)?|gyr\w*|mag(net\w*)?|baro\w*|gravity|orientation")
 
@@ -32,11 +33,6 @@ def file_labels(files: list[File], log: Log) -> list[str]:
         merged = quoted(number for number in decimals if number.startswith(f"{whole}."))
         log.warn("label", f"{merged} were taken for takes of one class.", "--pattern '{label}.csv'")
     return stems
-
-
-def one_spelling(names: list[str]) -> list[str]:
-    usual: dict[str, str] = {}
-    return [usual.setdefault(folded(name) if len(name) > 2 else name, name) for name in names]
 
 
 def doubt_file_names(files: list[File]) -> None:
@@ -83,14 +79,17 @@ def is_by_path(source: object, files: list[File]) -> bool:
     return source in ("@file", "@folder") or (str(source).startswith("@") and str(source)[1:] in files[0].parts)
 
 
-def labels_by_path(files: list[File], source: str, is_label: bool, log: Log) -> list[str]:
+def labels_by_path(files: list[File], source: str, is_label: bool, letter_case: str | None, log: Log) -> list[str]:
     """One for each file. As groups, room1/tea.csv and room2/tea.csv differ; as labels, they do not."""
     if source not in ("@file", "@folder"):
-        return one_spelling([tidy(file.parts[source[1:]]) for file in files])
-    if not is_label:
+        names = [tidy(file.parts[source[1:]]) for file in files]
+    elif not is_label:
         paths = [os.path.abspath(file.path) if source == "@file" else file.folder for file in files]
         root = os.path.commonpath([os.path.dirname(path) for path in paths])
         return [os.path.relpath(path, root).replace(os.sep, "/") for path in paths]
-    if files[0].name == "-":
+    elif files[0].name == "-":
         raise OptionError(f"Standard input has no name for {source} to use.")
-    return one_spelling(file_labels(files, log) if source == "@file" else [os.path.basename(f.folder) for f in files])
+    else:
+        names = file_labels(files, log) if source == "@file" else [os.path.basename(file.folder) for file in files]
+    usual = usual_spellings(log, source, [(name, 1) for name in dict.fromkeys(names)], letter_case)
+    return [usual[name] for name in names]

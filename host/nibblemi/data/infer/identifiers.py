@@ -6,11 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..batch import Words
-from ..spelling import duration, is_missing_number, is_moment, readings, tidy, words_in
-
-ROW_NUMBER, ID, TIMESTAMP = "a row number", "an ID", "a timestamp"
-EVEN = "even steps"
-"""A feature, unless it is a clock under an unknown name."""
+from ..spelling import duration, is_missing_number, is_moment, is_number, tidy, words_in
+from .draft import DURATIONS, EVEN, ID, NUMBERS, ROW_NUMBER, TIMESTAMP
 
 # These also name real things (an index finger, nitric oxide, a reaction time), so the values must agree.
 _COUNT_WORDS = {"index", "idx", "row", "no", "nr", "num", "number", "#", "seq", "sequence", "serial"}
@@ -34,32 +31,26 @@ def _is_called_id(name: str) -> bool:
     return words[-1] in _ID_WORDS or (words[0] == "id" and len(words[-1]) > 2)
 
 
-def are_durations(name: str, cells: Words) -> bool:
-    """Such as 2:41. Unlike a clock, they go up and down, and the shortest is under a few hours."""
-    texts = (text for text in map(tidy, cells.distinct) if not is_missing_number(text))
-    if "timestamp" in "".join(words_in(name)) or any(np.isnan(duration(text)) for text in texts):
-        return False
-    values = cells.lookup([duration(tidy(cell)) for cell in cells.distinct])
-    steps = np.diff(present := values[~np.isnan(values)])
-    return bool(min((steps > 0).sum(), (steps < 0).sum()) > len(steps) / 5 and present.min() < 4 * 3600)
-
-
-def what_text_identifies(name: str, cells: Words) -> str | None:
+def kind_of_text(name: str, cells: Words) -> str | None:
     """None for categories and for numbers. A sample decides: reading a million timestamps would take seconds."""
     sample = [tidy(cell) for cell in cells.distinct[:: max(1, len(cells.distinct) // 50)]]
     sample = [text for text in sample if not is_missing_number(text)]
-    if not sample or 2 * sum(bool(readings(text)[0]) for text in sample) > len(sample):
+    if not sample or 2 * sum(map(is_number, sample)) > len(sample):
         return None
+    if None not in map(duration, sample) and "timestamp" not in "".join(words_in(name)):
+        # Unlike a clock, durations go up and down, and the shortest is under a few hours.
+        seconds = cells.lookup(np.array([duration(tidy(cell)) for cell in cells.distinct], float))
+        steps = np.diff(seconds[~np.isnan(seconds)])
+        if min((steps > 0).sum(), (steps < 0).sum()) > len(steps) / 5 and np.nanmin(seconds) < 4 * 3600:
+            return DURATIONS
     if sum(map(is_moment, sample)) >= 0.9 * len(sample):
         return TIMESTAMP
     present = np.count_nonzero(cells.codes >= 0)
     return ID if _is_called_id(name) or (present >= ENOUGH_ROWS and len(cells.distinct) >= 0.9 * present) else None
 
 
-def what_numbers_identify(
-    name: str, values: NDArray[np.float64], same_file: NDArray[np.bool_], first: bool
-) -> str | None:
-    """None for a feature. `name` is empty if the file gives none; `same_file` compares each row with the next."""
+def kind_of_numbers(name: str, values: NDArray[np.float64], files: NDArray[np.int64], first: bool) -> str:
+    """`name` is empty if the file gives none; `files` has each row's file."""
     words, called_id = words_in(name), _is_called_id(name)
     if "timestamp" in "".join(words) or re.fullmatch(r"X_Value(_\d+)?", name):  # LabVIEW's
         return TIMESTAMP
@@ -67,33 +58,27 @@ def what_numbers_identify(
         return ROW_NUMBER
     called_count = bool(words) and (words[-1] in _COUNT_WORDS or name in ("n", "i"))
     called_clock = bool(_CLOCK_WORDS.intersection(words)) or bool(re.match(r"t($|[ _(\[])", name))
-    if not (called_id or called_count or called_clock or _starts_in_order(values, same_file)):
-        return None
+    start = values[:8][files[:8] == files[0]].tolist()
+    if not (called_id or called_count or called_clock or sorted(start) in (start, start[::-1])):
+        return NUMBERS  # A quick way out for nearly all columns.
 
     finite = np.isfinite(values)
-    present, file = values[finite], np.append(0, np.cumsum(~same_file))[finite]
-    steps = np.diff(present)[np.diff(file) == 0]
-    if not len(steps):
-        return None
+    values = values[finite]
+    if not len(steps := np.diff(values)[np.diff(files[finite]) == 0]):
+        return NUMBERS
     if np.median(steps) < 0 or (steps <= 0).all():
         steps = -steps
     rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
-    whole = bool((present == np.floor(present)).all() and present.min() >= 0)
+    whole = bool((values == np.floor(abs(values))).all())
     if called_id and whole:
         return ID
-    if called_clock and (
-        rises > max(min(5, len(steps) / 2), 8 * falls) or ("date" in words and present.min() > 20_000)
-    ):
+    if called_clock and (rises > max(min(5, len(steps) / 2), 8 * falls) or ("date" in words and values.min() > 20_000)):
         return TIMESTAMP
-    if called_count and whole and (rises > max(0.8 * len(steps), 8 * falls, 1) or _is_shuffled_count(present)):
+    if called_count and whole and (rises > max(0.8 * len(steps), 8 * falls, 1) or _is_shuffled_count(values)):
         return ROW_NUMBER
-    return _kind_by_order(steps, present, whole, first, bool(name)) if len(steps) + 1 >= ENOUGH_ROWS else None
-
-
-def _starts_in_order(values: NDArray[np.float64], same_file: NDArray[np.bool_]) -> bool:
-    """A quick way out for nearly all columns."""
-    start = [value for value, same in zip(values[:8].tolist(), same_file[:8].cumprod(), strict=False) if same]
-    return sorted(start) in (start, start[::-1])
+    if falls or not rises or len(steps) + 1 < ENOUGH_ROWS:
+        return NUMBERS
+    return _kind_by_order(steps, values, whole, first, bool(name))
 
 
 def _is_shuffled_count(values: NDArray[np.float64]) -> bool:
@@ -102,19 +87,16 @@ def _is_shuffled_count(values: NDArray[np.float64]) -> bool:
 
 def _kind_by_order(
     steps: NDArray[np.float64], values: NDArray[np.float64], whole: bool, first: bool, named: bool
-) -> str | None:
+) -> str:
     """The name says nothing. A table may be sorted by a real feature, so rising is not enough."""
-    if (steps < 0).any() or not steps.any():
-        return None
-    if any(scale * 1e9 < values.min() and values.max() < scale * 2.2e9 for scale in (1, 1e3, 1e6, 1e9)):
-        return TIMESTAMP  # Unix time
-    if first and SERIAL_DAYS[0] < values.min() and values.max() < SERIAL_DAYS[1] and not whole:
+    is_unix_time = any(scale * 1e9 < values.min() and values.max() < scale * 2.2e9 for scale in (1, 1e3, 1e6, 1e9))
+    if is_unix_time or (first and not whole and SERIAL_DAYS[0] < values.min() and values.max() < SERIAL_DAYS[1]):
         return TIMESTAMP
     if not steps.all():
-        return None
+        return NUMBERS
     if whole and (steps == 1).mean() >= 0.8:
         return ROW_NUMBER
     even = (abs(steps / np.median(steps) - 1) <= 0.25).mean() >= 0.9
     if first and not named and (whole or even):
         return TIMESTAMP
-    return EVEN if first and whole and even else None
+    return EVEN if first and whole and even else NUMBERS

@@ -2,14 +2,15 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from statistics import mode
 
 from ...errors import DataError
 from ..decisions import Decision, Log
 from ..dialect import Dialect
-from ..spelling import likely_mark, readings
+from ..spelling import is_number, likely_mark, tidy
 from .heading import COLUMNS_JUDGED, Heading, find_heading
 
 SEPARATORS = "\t;|, "
@@ -47,8 +48,9 @@ class Layout:
     def plain(self, text: str) -> str:
         """A board prints its header again after a reset, and joined files repeat theirs: that is a blank line."""
         text = self.unmarked(text).replace("\ufeff", "")
-        repeated = self.header and self.header[1] in text
-        return re.sub(f"(?m)^{re.escape(self.header[1])}$", "", text) if self.header and repeated else text
+        if self.header and self.header[1] in text:
+            return re.sub(f"(?m)^{re.escape(self.header[1])}$", "", text)
+        return text
 
     def has_header_of(self, lines: list[str]) -> bool:
         return self.header is None or self.unmarked(lines[self.header[0]]) == self.header[1]
@@ -82,8 +84,9 @@ def find_layout(raw: list[str], dialect: Dialect, is_log: bool) -> Layout | None
     marks = [frame for frame in _FRAMES if _share(frame, lines) > 0.9]
     lines = [_without(marks, line).replace("\0", "") for line in lines]
     separator = dialect.separator or _find_separator(lines)
-    marks += [ending for ending in [_endings(separator)] if _share(ending, lines) > 0.2]
-    lines = [_without(marks[-1:], line) for line in lines]
+    if _share(ending := _endings(separator), lines) > 0.2:
+        marks.append(ending)
+        lines = [ending.sub("", line) for line in lines]
     if has_prefix or marks:
         log.note("lines", "what starts or ends the lines, such as a log's time or brackets, is no part of a cell.")
     log.note("separator", f"the separator is {separator!r}.", "--separator")
@@ -94,11 +97,11 @@ def find_layout(raw: list[str], dialect: Dialect, is_log: bool) -> Layout | None
         return None
     strict = not (is_log or has_prefix or separator == " ")
     heading = find_heading(rows, dialect.header, log, resplit=lambda i: _other_splits(lines[ends[i]]), strict=strict)
+    body = rows[heading.start :]
+    cells = (tidy(cell) for row in body[-40:] for cell in {*row[:COLUMNS_JUDGED], *row[-COLUMNS_JUDGED:]})
     # Between commas, a point is no mark of thousands; but in "1,717" the comma may be either.
-    has_points = separator == "," and any(
-        "." in cell for row in rows[heading.start :] for cell in row if readings(cell)[0]
-    )
-    decimal = dialect.decimal or likely_mark(heading.numbers) or ("." if has_points else None)
+    has_points = separator == "," and any("." in cell and is_number(cell) for row in body for cell in row)
+    decimal = dialect.decimal or likely_mark(cells) or ("." if has_points else None)
     if decimal:
         log.note("decimal", f"the decimal mark is {decimal!r}.", "--decimal")
     header = None if heading.header is None else (ends[heading.header], lines[ends[heading.header]])
@@ -127,20 +130,13 @@ def _find_separator(lines: list[str]) -> str:
     """Of those that set numbers apart, the one that gives the most rows the same width."""
     scores = {}
     for separator in (one for one in SEPARATORS if any(one in line for line in lines)):
-        try:
-            rows = [
-                row for row, _ in split_rows(_without([_endings(separator)], "\n".join(lines)).split("\n"), separator)
-            ]
-        except DataError:
-            continue
-        rows = [row for row in rows if any(row)]
-        if (
-            any(any(row[1:]) for row in rows)
-            and (width := Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]) > 1
-        ):
-            even = [row for row in rows if len(row) == width]
-            numbers = sum(bool(readings(cell.strip())[0]) for row in even[-5:] for cell in row[:COLUMNS_JUDGED])
-            scores[separator] = (len(even), numbers)
+        trimmed = _endings(separator).sub("", "\n".join(lines)).split("\n")
+        with suppress(DataError):
+            rows = [row for row, _ in split_rows(trimmed, separator) if any(row)]
+            if any(any(row[1:]) for row in rows) and (width := mode(map(len, rows[len(rows) // 2 :]))) > 1:
+                even = [row for row in rows if len(row) == width]
+                numbers = sum(is_number(cell.strip()) for row in even[-5:] for cell in row[:COLUMNS_JUDGED])
+                scores[separator] = (len(even), numbers)
     most_numbers = max((numbers for _, numbers in scores.values()), default=0)
     fit = [separator for separator, (_, numbers) in scores.items() if 2 * numbers >= most_numbers]
     return max(fit, key=scores.__getitem__, default=",")
@@ -152,7 +148,7 @@ def ends_unfinished(text: str, is_log: bool) -> bool:
     Editors also save tables so. Unless it is a log, no cell above may be as short."""
     lines = re.sub(r"\d", "0", text[-20_000:]).split("\n")
     *above, last = (re.split(r"[,;|\s:=]", line.rstrip())[-1].lstrip("-") for line in lines)
-    is_word = not readings(last)[0]
+    is_word = not is_number(last)
     starts_longer = any(cell.startswith(last) and cell != last for cell in above[1:])
     unseen = last not in above and (is_word or len(above) > 10)
     return starts_longer and (unseen or (is_log and not is_word))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..batch import Batch, Cells, Words, is_absent
 from ..decisions import Log
-from ..spelling import folded, is_missing_number, is_moment, readings, tidy
+from ..spelling import folded, is_missing_number, is_moment, is_number, tidy
 
 SUMMARY_WORDS = re.compile(
     r"(?:grand |sub)?(?:total[se]?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:ergebnis|summe)?|average|avg|mean|median):?"
@@ -44,7 +44,7 @@ def blank_rows(batch: Batch, padding: set[int]) -> NDArray[np.bool_]:
     """Those with no value in any column. In a table of words alone, `none` and `-` are values."""
     columns = [cells for j, cells in enumerate(batch.columns) if j not in padding]
     has_numbers = any(
-        not isinstance(cells, Words) or any(readings(tidy(cell))[0] for cell in cells.distinct[:5]) for cells in columns
+        not isinstance(cells, Words) or any(is_number(tidy(cell)) for cell in cells.distinct[:5]) for cells in columns
     )
     blank = ~batch.damaged
     for cells in sorted(columns, key=lambda cells: isinstance(cells, Words)):
@@ -68,7 +68,7 @@ def summary_rows(batch: Batch, kept: NDArray[np.bool_], log_of: Callable[[int], 
             row, above = file[end], file[:end]
             new = (one for one in worded if one.codes[row] >= 0 and one.codes[row] not in one.codes[above])
             texts = (tidy(cells.distinct[cells.codes[row]]) for cells in new)
-            word = next((text for text in texts if text and not readings(text)[0] and not is_moment(text)), None)
+            word = next((text for text in texts if text and not is_number(text) and not is_moment(text)), None)
             if word is None or not (SUMMARY_WORDS.fullmatch(folded(word)) or _holds_sums(batch, row, above)):
                 break
             found.append(row)

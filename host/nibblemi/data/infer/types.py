@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from ...support.text import listed, quoted
 from ..batch import Cells, Words
 from ..column import Column
 from ..decisions import Log
-from ..spelling import MISSING, folded, is_ambiguous, is_missing_number, likely_mark, readings, tidy
+from ..spelling import MISSING, duration, folded, is_missing_number, likely_mark, readings, tidy
 from ..table import Table
 
 FEW_NUMBERS = 10
@@ -22,38 +21,38 @@ FEW_NUMBERS = 10
 STRAY_SHARE = 0.05
 RARE_SPELLING = 0.2
 MANY_CLASSES = 255
+_CLASS_NUMBER = re.compile(r"[-+\u2212]?[\d.,' ]*\d(?:[eE][-+]?\d+)?\.?")
 
 
-@dataclass(frozen=True)
-class NumberStyle:
+class NumberStyle(NamedTuple):
     """How one column spells its numbers."""
 
     mark: str | None
-    unit: str
+    unit: str = ""
+    has_durations: bool = False
 
     @classmethod
     def of(cls, words: Words, decimal: str | None) -> "NumberStyle":
-        others = [cell for cell in words.distinct if _plain_number(cell, decimal) is None]
-        spelt = [reading for cell in others if (reading := readings(tidy(cell)))[0]]
+        others = [tidy(cell) for cell in words.distinct if _plain_number(cell, decimal) is None]
+        units = Counter(unit for values, unit in map(readings, others) if values)
         # A unit counts only if it is the column's own: 12 kg among grams is not 12, and class 1a is not class 1.
-        unit, count = (Counter(unit for _, unit in spelt).most_common(1) or [("", 0)])[0]
-        is_usual = count > max(FEW_NUMBERS, (len(spelt) + len(words.distinct) - len(others)) / 2)
-        return cls(likely_mark([values for values, _ in spelt]) or decimal, unit if is_usual else "")
+        enough = max(FEW_NUMBERS, (units.total() + len(words.distinct) - len(others)) / 2)
+        return cls(likely_mark(others) or decimal, next((unit for unit in units if units[unit] > enough), ""))
 
-    def numbers(self, words: Words) -> tuple[NDArray[np.float64], list[int], list[int]]:
-        """The value of each distinct cell, or NaN; then which are words, and which depend on an unknown mark."""
-        numbers, strays, in_doubt = np.full(len(words.distinct), np.nan), [], []
-        for i, cell in enumerate(words.distinct):
-            if (number := _plain_number(cell, self.mark)) is not None:
-                numbers[i] = number
-            elif not is_missing_number(text := tidy(cell)):
-                values, unit = readings(text)
-                if not values or unit not in ("", self.unit):
-                    strays.append(i)
-                    continue
-                numbers[i] = values.get(self.mark or "", next(iter(values.values())))
-                in_doubt += [i] * (self.mark is None and is_ambiguous(values))
-        return numbers, strays, in_doubt
+    def numbers(self, words: Words) -> tuple[NDArray[np.float64], list[int]]:
+        """The value of each distinct cell, or NaN; and which of them are words."""
+        values = [self._number(cell) for cell in words.distinct]
+        return np.array(values, float), [i for i, value in enumerate(values) if value is None]
+
+    def _number(self, cell: Any) -> float | None:
+        if (number := _plain_number(cell, self.mark)) is not None:
+            return number
+        if is_missing_number(text := tidy(cell)):
+            return np.nan
+        values, unit = readings(text)
+        if values and unit in ("", self.unit):
+            return values.get(self.mark or "", next(iter(values.values())))
+        return duration(text) if self.has_durations else None
 
 
 def _plain_number(cell: Any, mark: str | None) -> float | None:
@@ -65,69 +64,56 @@ def _plain_number(cell: Any, mark: str | None) -> float | None:
         return None
 
 
-def are_numbers(words: Words, style: NumberStyle, is_label: bool = False) -> bool:
-    """A word among a few numbers is a stray in a feature, but a class in a label; so are `none`, `1-` and `(3)`."""
-    numbers, strays, _ = style.numbers(words)
+def are_numbers(words: Words, numbers: NDArray[np.float64], strays: list[int]) -> bool:
+    """Whether the words are strays among numbers. With few distinct numbers, they must be rare."""
     found, counts = ~np.isnan(numbers), words.counts()
-    if is_label and found.sum() <= 2 * FEW_NUMBERS:
-        texts = [text for text in map(tidy, words.distinct) if text not in MISSING]
-        return all(re.fullmatch(r"[-+\u2212]?[\d.,' ]*\d(?:[eE][-+]?\d+)?\.?", text) for text in texts) and not strays
     number_cells, word_cells = counts[found].sum(), counts[strays].sum()
-    if found.sum() > FEW_NUMBERS and (found.sum() > len(strays) or number_cells > word_cells):
-        return True
+    if found.sum() > FEW_NUMBERS:
+        return bool(found.sum() > len(strays) or number_cells > word_cells)
     return bool(word_cells < number_cells and word_cells <= max(1, STRAY_SHARE * number_cells))
-
-
-def _cite(table: Table, words: Words, i: int, first_row: int) -> str:
-    return f"{tidy(words.distinct[i])[:40]!r} ({table.place(first_row + int(np.argmax(words.codes == i)))})"
-
-
-def _checked_numbers(
-    table: Table, name: str, words: Words, style: NumberStyle, first_row: int
-) -> tuple[Any, list[int]]:
-    numbers, strays, in_doubt = style.numbers(words)
-    for i in in_doubt[:1]:
-        values = readings(tidy(words.distinct[i]))[0]
-        raise DataError(
-            f"In {name!r}, {_cite(table, words, i, first_row)} may be {values['.']:g} or {values[',']:g}. "
-            "Give the decimal mark: --decimal . or --decimal ,"
-        )
-    return numbers, strays
-
-
-def _tell_strays(log: Log, name: str, count: int, first: str) -> None:
-    what = f"{count:,} cells, such as {first}, are" if count > 1 else f"{first} is"
-    log.warn("types", f"{name!r} holds numbers, so {what} read as missing.", "--missing")
 
 
 def read_numbers(table: Table, column: Column, style: NumberStyle) -> None:
     found: list[tuple[int, str]] = []
 
+    def cited(words: Words, i: int, first_row: int) -> str:
+        return f"{tidy(words.distinct[i])[:40]!r} ({table.place(first_row + int(np.argmax(words.codes == i)))})"
+
     def converted(cells: Cells, first_row: int) -> Cells:
         if not isinstance(cells, Words):
             return cells
-        numbers, strays = _checked_numbers(table, column.name, cells, style, first_row)
+        numbers, strays = style.numbers(cells)
+        for i, cell in enumerate(cells.distinct if style.mark is None else ()):
+            if isinstance(cell, str) and len(set((values := readings(tidy(cell))[0]).values())) > 1:
+                raise DataError(
+                    f"In {column.name!r}, {cited(cells, i, first_row)} may be {values['.']:g} or {values[',']:g}. "
+                    "Give the decimal mark: --decimal . or --decimal ,"
+                )
         if strays:
-            found.append((cells.counts()[strays].sum(), _cite(table, cells, strays[0], first_row)))
+            found.append((cells.counts()[strays].sum(), cited(cells, strays[0], first_row)))
         return cells.lookup(numbers)
 
     column.change(converted)
-    if found:
-        _tell_strays(table.log, column.name, sum(count for count, _ in found), found[0][1])
+    if style.has_durations:
+        table.log.warn("types", f"{column.name!r} holds durations, which are read as seconds: 2:41 is 161.")
+    if count := sum(count for count, _ in found):
+        what = f"{count:,} cells, such as {found[0][1]}, are" if count > 1 else f"{found[0][1]} is"
+        table.log.warn("types", f"{column.name!r} holds numbers, so {what} read as missing.", "--missing")
 
 
 def read_labels(table: Table, column: Column, letter_case: str | None) -> Words:
     """Of labels or groups: sorted numbers, whole if they can be, or sorted text."""
     words = Words.of(column.whole())
     style = NumberStyle.of(words, table.decimal)
-    too_long = any(len(text) > 15 and text.isdecimal() and float(text) >= 2**53 for text in map(str, words.distinct))
-    if too_long or not are_numbers(words, style, is_label=True):
-        return read_categories(table, column, letter_case, words)
-    numbers, strays = _checked_numbers(table, column.name, words, style, 0)
-    if _spellings_are_classes(table.log, column.name, words, numbers):
-        return read_categories(table, column, letter_case, words)
-    if strays:
-        _tell_strays(table.log, column.name, words.counts()[strays].sum(), _cite(table, words, strays[0], 0))
+    numbers, strays = style.numbers(words)
+    if np.count_nonzero(~np.isnan(numbers)) > 2 * FEW_NUMBERS:
+        is_text = not are_numbers(words, numbers, strays)
+    else:  # Among a few numbers, a word is a class; so are `none`, `1-` and `(3)`.
+        is_text = bool(strays) or not all(map(_CLASS_NUMBER.fullmatch, set(map(tidy, words.distinct)) - MISSING))
+    too_long = any(str(cell).isdecimal() for cell in words.distinct[numbers >= 2**53])
+    if is_text or too_long or _spellings_are_classes(table.log, column.name, words, numbers):
+        return read_categories(table.log, column, words, letter_case)
+    read_numbers(table, column, style)
     labels = words.read_as(numbers)
     return Words(labels.codes, whole_if_possible(labels.distinct))
 
@@ -154,28 +140,31 @@ def _spellings_are_classes(log: Log, name: str, words: Words, numbers: NDArray[n
     return False
 
 
-def read_categories(table: Table, column: Column, letter_case: str | None, words: Words | None = None) -> Words:
+def read_categories(log: Log, column: Column, words: Words, letter_case: str | None) -> Words:
     """Spellings of one word become the commonest of them, unless the file declares them."""
-    words = Words.of(column.whole()) if words is None else words
     texts = [tidy(cell) for cell in words.distinct]
+    counts = [(text, count) for text, count in zip(texts, words.counts().tolist(), strict=True) if text not in MISSING]
+    usual = usual_spellings(log, column.name, counts, letter_case or ("keep" if column.declared else None))
+    return words.read_as(np.array([usual.get(text) for text in texts], object))
+
+
+def usual_spellings(log: Log, name: str, counts: list[tuple[str, int]], letter_case: str | None) -> dict[str, str]:
     spellings: dict[str, Counter[str]] = {}
-    for text, count in zip(texts, words.counts().tolist(), strict=True):
-        if text not in MISSING:
-            spellings.setdefault(folded(text), Counter())[text] += count
-    letter_case = letter_case or ("keep" if column.declared else None)
-    chosen = {text: _spelling(column.name, text, forms, letter_case) for forms in spellings.values() for text in forms}
+    for text, count in counts:
+        spellings.setdefault(folded(text), Counter())[text] += count
+    chosen = {text: _spelling(name, text, forms, letter_case) for forms in spellings.values() for text in forms}
     if merged := [f"{text!r} as {usual!r}" for text, usual in chosen.items() if text != usual]:
-        table.log.warn("spelling", f"In {column.name!r}, read {listed(merged, 3)}.", "--letter-case keep")
-    for apart in [kept for forms in spellings.values() if len(kept := {chosen[text] for text in forms}) > 1][:1]:
-        text = f"In {column.name!r}, {quoted(sorted(apart))} differ only in letter case, and are kept apart."
-        table.log.note("spelling", text, "--letter-case merge", notice=letter_case is None)
-    return words.read_as(np.array([chosen.get(text) for text in texts], object))
+        log.warn("spelling", f"In {name!r}, read {listed(merged, 3)}.", "--letter-case keep")
+    if apart := [kept for forms in spellings.values() if len(kept := {chosen[text] for text in forms}) > 1]:
+        text = f"In {name!r}, {quoted(sorted(apart[0]))} differ only in letter case, and are kept apart."
+        log.note("spelling", text, "--letter-case merge", notice=letter_case is None)
+    return chosen
 
 
 def _spelling(name: str, text: str, forms: Counter[str], letter_case: str | None) -> str:
     """Case tells codes apart: the letters a and A, the vowels of hid and hId. A rare spelling is a slip."""
     ((usual, count),) = forms.most_common(1)
-    if len(forms) == 1 or text.rstrip(".") == usual.rstrip("."):
+    if text.rstrip(".") == usual.rstrip("."):
         return usual
     word = folded(text)
     if letter_case or word in ("true", "false"):
@@ -184,7 +173,7 @@ def _spelling(name: str, text: str, forms: Counter[str], letter_case: str | None
         return text
     if forms[text] <= max(2, RARE_SPELLING * count):
         return usual
-    if all(form.islower() or form.isupper() or form.istitle() or form == form.capitalize() for form in forms):
+    if all(form in (form.lower(), form.upper(), form.title(), form.capitalize()) for form in forms):
         raise DataError(
             f"In {name!r}, {usual!r} and {text!r} are both common, and differ only in letter case. Give "
             "--letter-case merge if they are the same, or --letter-case keep if they are not."
