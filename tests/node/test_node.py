@@ -58,7 +58,7 @@ def test_state_of_a_later_format_says_so(stream):
 
 @pytest.mark.parametrize(
     ("change", "shift", "cause"),
-    [({"bits": 8}, 0, "its bits is 8, not 16"), ({}, 5, "other edges for 'x0'"), ({"keep": 1}, 0, "keep_count")],
+    [({"bits": 8}, 0, "it has 8 bits, not 16"), ({}, 5, "other edges for 'x0'"), ({"keep": 1}, 0, "keep_count")],
 )
 def test_state_of_another_job_is_refused_with_the_difference(stream, change, shift, cause):
     X, y = stream
@@ -177,3 +177,48 @@ def test_doubts_outlast_a_bad_read_and_notice_edges_that_do_not_suit():
     assert (ranking.names[0], ranking.stuck, ranking.crowded) == ("alarm", ["stuck"], ["shifted"])
     assert [doubt.split(": ")[1].split(".")[0] for doubt in doubts(ranking)] == ["stuck", "shifted"]
     assert doubts(Node.from_data(lab, y).push(lab, y).rank()) == []
+
+
+def test_state_whose_names_mean_something_else_is_refused():
+    X, y = pd.DataFrame({"heat": np.arange(40), "mode": ["eco", "off"] * 20}), [0, 1] * 20
+    node = Node.from_data(X, classes=[0, 1])
+    for other, cause in [
+        (Node.from_data(X, classes=[1, 0]), "classes have other names, or another order"),
+        (Node.from_data(X.rename(columns={"heat": "amps"}), y), "features have other names"),
+        (Node.from_data(X.assign(mode=["off", "turbo"] * 20), y), "other categories for 'mode'"),
+    ]:
+        with pytest.raises(DataError, match=cause):
+            node.load(other.save())
+        for pair in ([node, other], [other, node]):
+            with pytest.raises(DataError, match=cause):
+                nibblemi.merge(pair)
+
+
+@pytest.mark.parametrize("classes", [[3, -1], ["3", "-1"], ["ok", "07"]])
+def test_predictions_have_the_type_of_the_labels_after_saving(classes):
+    node = Node.from_data([[0], [1]], classes).push([[0], [1]], classes)
+    assert Node.load(node.save()).predict([[0], [1]]).tolist() == classes
+
+
+def test_a_board_whose_classes_are_named_by_numbers_predicts_numbers():
+    node = Node.from_data([[0], [1]], [3, 7]).push([[0], [1]], [3, 7])
+    pulled = saved.sealed(_core.save(node._block.memory, 0)[:-4], b"heat\x003\x007\x00")
+    assert Node.load(pulled).predict([[0], [1]]).tolist() == [3, 7]
+
+
+def test_calls_that_cannot_be_answered_say_what_to_do():
+    node = Node.from_data([[0, 1], [1, 0]], ["ok", "hot"])
+    for row in ([0, 1], np.array([0, 1])):
+        with pytest.raises(DataError, match=r"single row as \[row\]"):
+            node.push(row, "ok")
+    with pytest.raises(DataError, match="still learning"):
+        Node.from_names(["heat"], ["ok", "hot"]).rank()
+    with pytest.raises(OptionError, match="from 0 to 1"):
+        node.class_table(-1)
+    with pytest.raises(OptionError, match="list of nodes"):
+        nibblemi.merge(node)
+
+
+def test_the_first_few_rows_do_not_make_a_sensor_stuck():
+    node = Node.from_data([[0], [1]], ["ok", "hot"]).push([[0], [0]], ["ok", "hot"])
+    assert not any("Stuck" in doubt for doubt in doubts(node.rank()))

@@ -24,7 +24,7 @@ def doubts(ranking: Ranking) -> list[str]:
     if rare:
         found.append(f"Classes with fewer than {FEW_CLASS_ROWS} rows: {listed(rare, MOST_NAMED)}. Record more of them.")
     remedy = "Check the sensor, or take the edges from data recorded here."
-    if ranking.stuck:
+    if ranking.stuck and ranking.rows >= FEW_CLASS_ROWS:
         found.append(f"Stuck in one bin for all or nearly all rows: {listed(ranking.stuck, MOST_NAMED)}. {remedy}")
     if ranking.crowded and ranking.rows >= FEW_ROWS:
         names = listed(ranking.crowded, MOST_NAMED)

@@ -13,6 +13,8 @@ def difference(ours: Job, theirs: Job, names: list[str], whole: bool = False) ->
     own, other = (job.config | vars(job) for job in (ours, theirs))
     for setting in [name for name in ours.config if name != "seed"] if whole else COUNTING:
         if setting != "tile" and own[setting] != other[setting]:
+            if setting in ("features", "classes", "bits"):
+                return f"it has {other[setting]} {setting}, not {own[setting]}"
             return f"its {setting} is {other[setting]}, not {own[setting]}"
     ends = accumulate((edge_bytes(bytes([levels]), ours.samples) for levels in ours.shape.levels), initial=0)
     for feature, (start, end) in enumerate(pairwise(ends)):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..errors import DataError
+from ..errors import DataError, OptionError
 from ..fewbit import saved
 from ..fewbit.fixed import Block
 from ..fewbit.job import Job
@@ -65,6 +65,8 @@ def merge(nodes: Nodes, *, same_size: bool = False) -> Node:
 
 def alike(nodes: Nodes) -> dict[str, Node]:
     """The nodes by name, if their counts mean the same."""
+    if isinstance(nodes, Node | bytes | str):
+        raise OptionError("Give a list of nodes or of saved states, such as [first, second].")
     given = nodes.items() if isinstance(nodes, Mapping) else ((f"Node {at}", node) for at, node in enumerate(nodes))
     fleet: dict[str, Node] = {}
     for name, node in given:
@@ -76,23 +78,19 @@ def alike(nodes: Nodes) -> dict[str, Node]:
         raise DataError("There are no nodes to merge.")
     first_name = best_named(fleet)
     first = fleet[first_name]
-    job = first.job
     for name, node in fleet.items():
         if node.calibrating:
             raise DataError(f"{name} is still learning its edges, and has no counts.")
-        fault = difference(job, node.job, first.names)
-        if not fault and node.schema.named and node.names != first.names:
-            fault = "its features have other names"
-        if not fault and node.schema.classes not in (first.schema.classes, list(map(str, range(job.shape.classes)))):
-            fault = "its classes have other names, or another order"
-        if fault:
+        if fault := difference(first.job, node.job, first.names) or first.schema.difference(node.schema):
             raise DataError(f"{name} cannot be merged with {first_name}: {fault}. Give all nodes one exported job.")
     return fleet
 
 
 def best_named(fleet: dict[str, Node]) -> str:
-    """The first node that knows its features' names. State that a board saved by itself may not."""
-    return next((name for name, node in fleet.items() if node.schema.named), next(iter(fleet)))
+    """The first node that knows most. Pulled state lacks the categories, and what a board saved itself all names."""
+    schemas = {name: node.schema for name, node in fleet.items()}
+    known = {name: (schema.named, schema.classes_named, bool(schema.categories)) for name, schema in schemas.items()}
+    return max(known, key=known.__getitem__)
 
 
 def _counts_in(state: bytes) -> Counts:

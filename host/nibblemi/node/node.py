@@ -38,6 +38,13 @@ class _OnClassOrInstance:
         return MethodType(self._method, owner if instance is None else instance)
 
 
+def _rows_of(X: Any) -> Table:
+    flat = isinstance(X, list | tuple) and X and np.isscalar(X[0])
+    if flat or getattr(X, "ndim", None) == 1:
+        raise DataError("A node takes a table of rows. Give a single row as [row], and its label as [label].")
+    return Table.of(X)
+
+
 class Node:
     """A node that learns from a stream: it counts rows, ranks, predicts and saves, exactly as a board does.
 
@@ -128,7 +135,7 @@ class Node:
         """Learns the edges from unlabelled rows. Say `more=True` with each batch but the last."""
         if not self.calibrating:
             raise DataError("This node has its edges already.")
-        samples, missing = self.schema.samples(Table.of(X), self.job, list(range(len(self.names))))
+        samples, missing = self.schema.samples(_rows_of(X), self.job, list(range(len(self.names))))
         if missing.any():
             name = self.names[missing.any(axis=0).argmax()]
             raise DataError(f"{name!r} has missing values, and edges that are learned have no level for them.")
@@ -141,7 +148,7 @@ class Node:
 
     def push(self, X: Any, y: Any) -> "Node":
         """Counts these rows, in order. If one is refused, none is counted."""
-        table = Table.of(X)
+        table = _rows_of(X)
         labels = self.schema.class_numbers(y, table.rows)
         codes = self._codes(table, list(range(len(self.names))))
         levels = np.frombuffer(self.job.shape.levels, np.uint8)
@@ -157,9 +164,12 @@ class Node:
             self._block.push(codes[batch], labels[batch])
         return self
 
-    def _codes(self, table: Table, wanted: list[int]) -> NDArray[np.uint8]:
+    def _require_edges(self) -> None:
         if self.calibrating:
             raise DataError("This node is still learning its edges: end that with calibrate.")
+
+    def _codes(self, table: Table, wanted: list[int]) -> NDArray[np.uint8]:
+        self._require_edges()
         codes = np.empty((table.rows, len(self.names)), np.uint8)
         last_level = np.frombuffer(self.job.shape.levels, np.uint8) - 1
         step = max(1, VALUES_AT_ONCE // len(self.names))
@@ -185,6 +195,7 @@ class Node:
 
     def rank(self) -> Ranking:
         """The picks for the rows so far. The counts stay as they are."""
+        self._require_edges()
         block, schema = self._rank(), self.schema
         crowding = [_core.crowding(block.memory, feature) for feature in range(len(self.names))]
         ranking = field_ranking(self.job, block.picks(), self.names, self.class_rows, crowding, self.ram_bytes)
@@ -195,6 +206,7 @@ class Node:
 
     def class_table(self, feature: int) -> tuple[NDArray[np.uint16], int]:
         """A feature's counters, as levels by classes, and their exponent."""
+        feature = require_count("feature", feature, 0, len(self.names) - 1)
         levels, classes = self.job.shape.levels[feature], self.job.shape.classes
         sides, exponent, cells = _core.counts(self._block.memory, feature, _core.CLASS) or (
             (1, classes),
@@ -211,7 +223,7 @@ class Node:
         if not self.rows:
             raise DataError("This node has counted no rows, so it cannot predict: push some first.")
         block = self._rank()
-        codes = self._codes(Table.of(X), block.picks().positions)
+        codes = self._codes(_rows_of(X), block.picks().positions)
         labels, units = np.empty(len(codes), np.uint8), np.empty(len(codes), np.uint32)
         for batch in block.batches(len(codes)):
             _core.predict(block.memory, codes[batch], labels[batch], units[batch])
@@ -240,6 +252,8 @@ class Node:
             return loaded
         if _core.resume(self._block.memory.copy(), state) != _core.OK:
             raise DataError(f"The saved state is of another job: {difference(self.job, job, self.names, whole=True)}.")
+        if fault := self.schema.difference(loaded.schema):
+            raise DataError(f"The saved state is of another job: {fault}.")
         self._block, self._ranked = loaded._block, False
         return self
 

@@ -1,6 +1,7 @@
 """How a caller's columns and labels become a node's samples and class numbers."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -24,7 +25,7 @@ class Schema:
     """Of the job's features."""
     classes: list[str]
     labels: list[Any] = field(default_factory=list)
-    """The classes as the caller gave them, if that was not as text."""
+    """The classes as the caller gave them, if they are numbers or look like them."""
     columns: list[int] = field(default_factory=list)
     """Where the features are in X, if some columns were left out."""
     width: int = 0
@@ -38,10 +39,11 @@ class Schema:
     def of(cls, encoder: Encoder, labels: list[Any]) -> "Schema":
         left_out, bins = len(encoder.columns) < encoder.features, encoder.target.bins
         categories = zip(encoder.names, encoder.quantiser.categories, strict=True)
+        numeric = all(isinstance(label, int | float) for label in labels) or _whole_numbers(encoder.classes)
         return cls(
             encoder.names,
             encoder.classes,
-            labels if all(isinstance(label, int | float) for label in labels) and not bins else [],
+            labels if numeric and not bins else [],
             encoder.columns if left_out else [],
             encoder.features if left_out else 0,
             {name: known for name, known in categories if known},
@@ -53,10 +55,11 @@ class Schema:
         """From the names in saved state, of which a device may have given none."""
         features, classes = len(job.shape.levels), job.shape.classes
         *_, extras = names.split(b"\0")
-        if not names:
-            return cls(*device_names(b"", features, classes), labels=list(range(classes)))
+        feature_names, class_names = device_names(names, features, classes)
+        if not extras:
+            return cls(feature_names, class_names, _whole_numbers(class_names))
         try:
-            return cls(*device_names(names, features, classes), **json.loads(extras or b"{}"))
+            return cls(feature_names, class_names, **json.loads(extras))
         except (ValueError, TypeError) as error:
             raise DataError("The names in the saved state cannot be read.") from error
 
@@ -67,7 +70,24 @@ class Schema:
 
     @property
     def named(self) -> bool:
-        return self.names != [positional_names(max(self.width, len(self.names)))[j] for j in self.positions]
+        unnamed = positional_names(max(self.width, len(self.names)))
+        return self.names != [unnamed[position] for position in self.positions]
+
+    @property
+    def classes_named(self) -> bool:
+        """A board that saves no names leaves the classes' numbers in their place."""
+        return self.named or self.classes != [str(label) for label in range(len(self.classes))]
+
+    def difference(self, other: "Schema") -> str | None:
+        """Why the other's counts mean something else, as far as both have names."""
+        if self.named and other.named and other.names != self.names:
+            return f"its features have other names, or another order ({quoted(other.names)})"
+        if self.classes_named and other.classes_named and other.classes != self.classes:
+            return f"its classes have other names, or another order ({quoted(other.classes)})"
+        for name, known in other.categories.items():
+            if self.categories.get(name, known) != known:
+                return f"it has other categories for {name!r}"
+        return None
 
     @property
     def positions(self) -> list[int]:
@@ -115,3 +135,8 @@ class Schema:
         if job.samples != "float32" and (fault := sample_fault(block[:, 0], name, "int16")):
             raise DataError(fault)
         return block[:, 0]
+
+
+def _whole_numbers(names: list[str]) -> list[int]:
+    """Empty unless every name is one."""
+    return list(map(int, names)) if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names) else []
