@@ -184,3 +184,24 @@ def test_firmware_that_outruns_a_pull_is_told_what_to_call():
     port.block, port.rows = showing(fleet()[0], port, sends_more=False), 10**6
     with nibblemi.connect(port) as device, pytest.raises(DeviceError, match="nmi_device_more"):
         device.state()
+
+
+def test_state_that_a_board_saved_without_names_takes_those_of_the_others(stream):
+    X, y = stream[0], np.array(["idle", "run", "fault"])[stream[1]]
+    node = Node.from_data(X, y).push(X, y)
+    nameless = _core.save(node._block.memory, 0)
+    assert merge([nameless, node]).class_rows == {name: 2 * rows for name, rows in node.class_rows.items()}
+
+
+def test_pull_keeps_a_file_that_has_more_rows_than_the_device(tmp_path):
+    node, port, file = fleet()[0], Sim("sim://"), tmp_path / "pump.nmi"
+    showing(node, port)
+    earlier = merge([node, node]).save()
+    file.write_bytes(earlier)
+    with pseudo_terminal(through(port)) as name:
+        assert "holds 1,200 rows" in run("pull", "--port", name, "-o", file, status=1).stderr
+    assert file.read_bytes() == earlier
+    file.write_bytes(node.save(number=5))
+    with pseudo_terminal(through(port)) as name:
+        run("pull", "--port", name, "-o", file)
+    assert file.read_bytes() == node.save()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ...errors import DataError
 from ...support.saving import save
 from ...support.text import byte_size, counted
 from ..files import OutputFile
@@ -22,6 +23,11 @@ def command(line: Line, output: Path, as_json: bool) -> None:
     with line.connect() as device:
         state, board = device.state(), device.info.board
     node = Node.load(state)
+    if (before := _rows_in(output)) > node.rows:
+        raise DataError(
+            f"{output} holds {counted(before, 'row')}, and the device has only {node.rows:,}: it has restarted, or is "
+            "another node. Write to another file, or delete this one."
+        )
     save(output, state)
     if as_json:
         about = {"board": board, "rows": node.rows, "class_rows": node.class_rows, "calibrating": node.calibrating}
@@ -33,3 +39,13 @@ def command(line: Line, output: Path, as_json: bool) -> None:
             else f"the counts of {counted(node.rows, 'row')}"
         )
         print_line(f"Wrote {output} ({byte_size(len(state))}): {held}, from {board}.")
+
+
+def _rows_in(path: Path) -> int:
+    """Of the saved state that is there, if any is."""
+    from ...fewbit import saved
+
+    try:
+        return saved.opened(path.read_bytes()).job.shape.rows if path.is_file() else 0
+    except (DataError, OSError):
+        return 0
