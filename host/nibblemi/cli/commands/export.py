@@ -1,11 +1,14 @@
 """nibblemi export"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...errors import DataError
 from ...fewbit.logtable import LARGEST_PAPER_TOTAL, TABLE_BITS
+from ...support.text import listed
 from ..data import data_argument, held_rows, ranked_data, warn_of_drift
 from ..files import OutputFile
 from ..flags import given, header_flags, option_flags
@@ -14,6 +17,8 @@ from ..rankings import print_ranking, summary
 
 if TYPE_CHECKING:
     from ...data import Dataset
+
+MOST_NAMED = 20
 
 
 @click.command("export")
@@ -54,12 +59,14 @@ def command(
     """Write the picks, edges and log table for firmware."""
     from ...exporting import export
 
-    options = given(flags | {"classes": _listed(classes), "names": _listed(names)})
+    options = given(flags | {"classes": _split("--classes", classes), "names": _split("--names", names)})
     if data is None:
         if not (names and classes):
             raise click.UsageError("Give DATA; or --live, --names and --classes, for a node that learns its own edges.")
         ranking = export(None, None, output, **options)
     else:
+        if classes and data.y is None:
+            data = _with_label(data, options["classes"])
         held = held_rows(data)
         if flags["live"] and held is not data:
             say(f"The edges and picks of this live job come from a sample of {len(held.X):,} rows.")
@@ -71,9 +78,34 @@ def command(
     elif ranking.indices:
         print_ranking(ranking)
     else:
-        print_line(summary(ranking))
+        print_line(f"The job: {summary(ranking).partition(', ')[2]}")
+        print_line(f"Features: {listed(ranking.ranked, MOST_NAMED)}")
+    if flags["live"] and not as_json:
+        numbered = (f"{label} for {name}" for label, name in enumerate(ranking.class_rows))
+        print_line(f"Labels in the firmware: {listed(numbered, MOST_NAMED)}")
     say(f"Wrote {output}.")
 
 
-def _listed(names: str | None) -> list[str] | None:
-    return None if names is None else [name.strip() for name in names.split(",")]
+def _split(flag: str, text: str | None) -> list[str] | None:
+    names = None if text is None else [name.strip() for name in text.split(",")]
+    if names and not all(names):
+        raise click.BadParameter("one of the names is empty.", param_hint=flag)
+    return names
+
+
+def _with_label(data: "Dataset", classes: list[str]) -> "Dataset":
+    """The last column is the label if it has any of the classes. A job must not get it as a feature."""
+    if not hasattr(data.X, "columns") or len(data.names) < 2:
+        return data
+    name = data.names[-1]
+    column = data.X[name]
+    if column.dtype.kind == "f":
+        if {f"{value:g}" for value in column.dropna().unique()} <= set(classes):
+            raise DataError(
+                f"The last column, {name!r}, holds only the numbers of --classes. If it is the label, give it as "
+                "--target. If it is a sensor, name the classes in words, such as --classes ok,fault."
+            )
+    elif {str(value).casefold() for value in column.unique()} & {label.casefold() for label in classes}:
+        say(f"The last column, {name!r}, holds the classes, so it is the label.")
+        return replace(data, X=data.X.drop(columns=name), y=column.to_numpy(), target=name)
+    return data
