@@ -139,7 +139,9 @@ def test_a_row_of_sums_under_any_name(write, word):
     assert list(nibblemi.read(write("".join(["label,a,b,c\n", *lines("{y},{},{},{}"), total]))).y) == Y
 
 
-@pytest.mark.parametrize(("content", "suffix"), [(gzip.compress(b"x,y\n1,2\n"), ".gz"), (b"PK\3\4\xff", ".xlsx")])
+@pytest.mark.parametrize(
+    ("content", "suffix"), [(gzip.compress(b"x,y\n1,2\n", mtime=0), ".gz"), (b"PK\3\4\xff", ".xlsx")]
+)
 def test_a_binary_file_on_standard_input(monkeypatch, content, suffix):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
     with pytest.raises(DataError, match=f"file name that ends in {suffix}"):
