@@ -106,7 +106,9 @@ def run_tests(name: str, home: Path, arguments: list[str]) -> int:
     if name == "windows":
         python = ["wine", home / "python/python.exe"]
         variables = {"PYTHONPATH": ";".join(f"Z:{path}" for path in paths), "WINEPATH": f"Z:{home}/python/Library/bin"}
-        variables |= {"WINEPREFIX": str(home / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
+        variables |= {"WINEPREFIX": str(home / "wine"), "WINEDEBUG": "-all"}
+        # Wine's own C runtime lacks functions that numpy calls, and conda-forge's Python brings Microsoft's.
+        variables["WINEDLLOVERRIDES"] = "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b"
     else:
         sysroot = home / "python/aarch64-conda-linux-gnu/sysroot"
         python = ["qemu-aarch64", "-L", sysroot, home / f"python/bin/python{PYTHON_VERSION}"]
