@@ -24,6 +24,7 @@ static int as_cutting(PyObject *request, void *out)
                                         &job->has_missing, as_pointer, &job->are_codes, as_pointer, &job->distinct,
                                         as_matrix, &job->codes);
     job->set = chosen_set;
+    job->by_value = NULL;
     job->rule.equal_width = equal_width;
     return parsed;
 }
@@ -31,9 +32,10 @@ static int as_cutting(PyObject *request, void *out)
 FUNCTION(cut)
 {
     matrix values;
-    cutting job;
+    cutting job, by_value = {0};
     bool done;
-    if (!PyArg_ParseTuple(args, "O&O&", as_matrix, &values, as_cutting, &job)) return NULL;
+    if (!PyArg_ParseTuple(args, "O&O&|O&", as_matrix, &values, as_cutting, &job, as_cutting, &by_value)) return NULL;
+    if (by_value.rule.bins) job.by_value = &by_value;
     Py_BEGIN_ALLOW_THREADS
     done = cut_matrix(&job, &values);
     Py_END_ALLOW_THREADS

@@ -18,6 +18,11 @@ static bool wants_codes(const cutting *job) { return job->codes.columns > 0; }
 static unsigned bins_of(const cutting *job, size_t j) { return MAX(job->counts[j], 1U); }
 static size_t most_tallied(const cutting *job) { return MAX(job->rule.bins, FEW_VALUES); }
 
+static bool wants_by_value(const cutting *job, size_t j)
+{
+    return job->by_value && job->distinct[j] > job->rule.bins && job->distinct[j] <= FEW_VALUES;
+}
+
 static void cut_few(const cutting *job, size_t j, entry *distinct, size_t count)
 {
     job->distinct[j] = (uint8_t)MIN(count, FEW_VALUES + 1);
@@ -105,7 +110,6 @@ static void cut_bytes(const cutting *job, const matrix *m)
 /* Columns that are at hand as a whole */
 
 typedef struct {
-    const cutting *job;
     tally_place *places;
     entry *entries; /* one for each value */
 } whole_columns;
@@ -125,7 +129,8 @@ static size_t merge_equal(entry *entries, size_t count)
 }
 
 /* `weights` may be NULL. */
-static void cut_whole(const whole_columns *w, size_t j, const double *values, const int64_t *weights, size_t count)
+static void cut_whole(const cutting *job, const whole_columns *w, size_t j, const double *values,
+                      const int64_t *weights, size_t count)
 {
     value_tally tally;
     size_t present = 0;
@@ -133,17 +138,25 @@ static void cut_whole(const whole_columns *w, size_t j, const double *values, co
         w->entries[present] = (entry){values[at], weights ? weights[at] : 1};
         present += values[at] == values[at];
     }
-    w->job->has_missing[j] = present && present < count;
+    job->has_missing[j] = present && present < count;
     if (present <= FEW_ENTRIES) {
-        cut_few(w->job, j, w->entries, merge_equal(w->entries, present));
+        cut_few(job, j, w->entries, merge_equal(w->entries, present));
         return;
     }
-    tally_start(&tally, w->places, most_tallied(w->job));
+    tally_start(&tally, w->places, most_tallied(job));
     tally_add(&tally, values, weights, count);
     if (has_overflowed(&tally))
-        cut_many(w->job, j, w->entries, present);
+        cut_many(job, j, w->entries, present);
     else
-        cut_tallied(w->job, j, &tally);
+        cut_tallied(job, j, &tally);
+}
+
+static void cut_short(const cutting *job, const whole_columns *w, size_t j, const double *values, size_t rows)
+{
+    cut_whole(job, w, j, values, job->weights, rows);
+    if (!wants_codes(job)) return;
+    uint8_t *codes = item_at(&job->codes, j, 0);
+    job->set->code_doubles(values, rows, edges_of(job, j), bins_of(job, j) - 1, job->counts[j], codes);
 }
 
 static bool cut_short_columns(const cutting *job, const matrix *m)
@@ -151,15 +164,13 @@ static bool cut_short_columns(const cutting *job, const matrix *m)
     uint32_t every_row[TILE_ROWS];
     double values[TILE_ROWS];
     entry entries[TILE_ROWS];
-    const whole_columns w = {job, malloc(tally_places(most_tallied(job)) * sizeof(tally_place)), entries};
+    const whole_columns w = {malloc(tally_places(most_tallied(job)) * sizeof(tally_place)), entries};
     if (!w.places) return false;
     for (uint32_t row = 0; row < m->rows; row++) every_row[row] = row;
     for (size_t j = 0; j < m->columns; j++) {
         read_rows(m, j, every_row, m->rows, values);
-        cut_whole(&w, j, values, job->weights, m->rows);
-        if (wants_codes(job))
-            job->set->code_doubles(values, m->rows, edges_of(job, j), bins_of(job, j) - 1, job->counts[j],
-                                   item_at(&job->codes, j, 0));
+        cut_short(job, &w, j, values, m->rows);
+        if (wants_by_value(job, j)) cut_short(job->by_value, &w, j, values, m->rows);
     }
     free(w.places);
     return true;
@@ -187,10 +198,10 @@ bool cut_sparse(const cutting *job, const sparse_matrix *m)
     const size_t room = longest + 1, places = tally_places(most_tallied(job));
     tally_place *memory = malloc(places * sizeof *memory + room * (sizeof(entry) + sizeof(double) + sizeof(int64_t)));
     if (!memory) return false;
-    const whole_columns w = {job, memory, (entry *)(memory + places)};
+    const whole_columns w = {memory, (entry *)(memory + places)};
     double *values = (double *)(w.entries + room);
     int64_t *weights = (int64_t *)(values + room);
-    for (size_t j = 0; j < m->columns; j++) cut_whole(&w, j, values, weights, expand(job, m, j, values, weights));
+    for (size_t j = 0; j < m->columns; j++) cut_whole(job, &w, j, values, weights, expand(job, m, j, values, weights));
     free(memory);
     return true;
 }
@@ -217,9 +228,8 @@ static void add_tile(void *context, size_t column, size_t top, const double *val
     sketch_add(&b->sketches[column], b->job->set, b->job->rule, top, values, count);
 }
 
-static void cut_sketched(band *b, size_t j, value_tally *tally, sketch *s)
+static void cut_sketched(const cutting *job, band *b, size_t j, value_tally *tally, sketch *s)
 {
-    const cutting *job = b->job;
     uint8_t *codes = wants_codes(job) ? item_at(&job->codes, j, 0) : b->unwanted_codes;
     job->has_missing[j] = tally->count && s->has_missing;
     if (has_overflowed(tally))
@@ -246,7 +256,11 @@ static void cut_band(band *b, size_t left)
         sketch_start(&b->sketches[at], m, at, b->keys + at * b->key_stride);
     }
     read_tiles(m, add_tile, b);
-    for (size_t at = 0; at < m->columns; at++) cut_sketched(b, left + at, &b->tallies[at], &b->sketches[at]);
+    for (size_t at = 0; at < m->columns; at++) {
+        const size_t j = left + at;
+        cut_sketched(job, b, j, &b->tallies[at], &b->sketches[at]);
+        if (wants_by_value(job, j)) cut_sketched(job->by_value, b, j, &b->tallies[at], &b->sketches[at]);
+    }
 }
 
 static bool cut_long_columns(const cutting *job, const matrix *m)

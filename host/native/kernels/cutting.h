@@ -8,7 +8,7 @@
 #define FEW_VALUES 32 /* the most distinct values that are counted */
 
 /* The request, and the arrays that take the answer: the fields of Bins in binning.py. */
-typedef struct {
+typedef struct cutting {
     const instruction_set *set;
     bin_rule rule;
     const int64_t *weights; /* above 0, for each row; NULL if all are 1 */
@@ -17,6 +17,9 @@ typedef struct {
     bool *has_missing, *are_codes;
     uint8_t *distinct;
     matrix codes; /* a row for each column; with no columns if the codes are not wanted */
+    /* If not NULL, a second request, for FEW_VALUES bins. It is met from the same reading, but only for the columns
+     * that have too many values for the first and few enough for the second. It needs `codes` in both. */
+    const struct cutting *by_value;
 } cutting;
 
 /* Compressed columns, whose other rows are 0. */

@@ -29,7 +29,11 @@ static void centre_on_sample(key_rule *rule, const matrix *m, size_t column)
     const double above = sample[count - 1 - count / 6].value - rule->centre;
     double spread = MIN(below, above);
     if (spread == 0) spread = sample[count - 1].value - sample[0].value;
-    if (isnormal(1 / spread)) rule->scale = 1 / spread;
+    if (!isnormal(1 / spread)) return;
+    rule->scale = 1 / spread;
+    /* Such a cluster would all share the last key. A gap brings it to the middle of the last octave. */
+    const double far_side = MAX(below, above) * rule->scale;
+    if (far_side > GAP_START + LAST_OCTAVE && isfinite(far_side)) rule->gap = far_side - GAP_START - LAST_OCTAVE / 2;
 }
 
 void sketch_start(sketch *s, const matrix *m, size_t column, uint16_t *keys)

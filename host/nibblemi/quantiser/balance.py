@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .binning import FEW_VALUES, Bins, class_tables, cut_block, cut_sparse
+from .binning import FEW_VALUES, Bins, class_tables, cut_block, cut_sparse, cut_with_values
 from .evidence import CERTAIN, LIKELY, Evidence, best_cuts, chi_squared
 
 # A class of fewer rows weighs less than the others, in proportion.
@@ -23,6 +23,8 @@ GAIN_FROM_LEVELS = 0.01
 # Bounds the memory of one step.
 MOST_CELLS = 2**19
 FEW_ROWS = 2000
+# So few values are read twice in less time than it takes to prepare for reading them once.
+SMALL_BLOCK = 2**12
 
 
 def class_sizes(labels: NDArray[np.uint8], classes: int = 0, weights: NDArray | None = None) -> list[int]:
@@ -73,16 +75,24 @@ class Balance:
     def cut(self, block: Any, bins: int, codes: NDArray[np.uint8] | None = None) -> Bins:
         """`block` is an array of numbers or a CSC matrix. A column may get more than `bins` bins. `codes` is as in
         `cut_block`."""
-        found = self._quantiles(block, bins, codes)
         if bins >= FEW_VALUES:
-            return found
+            return self._quantiles(block, bins, codes)
+        if codes is None or self.has_rare_class or block.size <= SMALL_BLOCK:
+            found, by_value = self._quantiles(block, bins, codes), None
+        else:
+            found, by_value = cut_with_values(block, self.row_weights, bins, codes)
         # FEW_VALUES + 1 stands for a continuous column, whose edges may move only for a rare class.
         most_values = FEW_VALUES + self.has_rare_class
         candidates = [column for column, values in enumerate(found.distinct.tolist()) if bins < values <= most_values]
+        if not candidates:
+            return found
+        columns = np.array(candidates)
+        if not (self.has_rare_class or isinstance(block, np.ndarray)):
+            columns = columns[self._may_gain_from_levels(np.diff(block.indptr)[columns])]
         step = max(1, MOST_CELLS // (FEW_VALUES * len(self.sizes)))
         better: dict[int, NDArray[np.float64]] = {}
-        for first in range(0, len(candidates), step):
-            better |= self._better_edges(block, found, np.array(candidates[first : first + step]))
+        for first in range(0, len(columns), step):
+            better |= self._better_edges(block, found, by_value, columns[first : first + step])
         return _with_edges(block, found, better) if better else found
 
     def needs_every_level(self, codes: NDArray, pooled: NDArray) -> bool:
@@ -102,10 +112,24 @@ class Balance:
     def _tables(self, block: Any, found: Bins) -> NDArray[np.int64]:
         return class_tables(block, found, self.labels, len(self.sizes), self.weights)
 
-    def _better_edges(self, block: Any, found: Bins, columns: NDArray[np.intp]) -> dict[int, NDArray[np.float64]]:
+    def _may_gain_from_levels(self, stored: NDArray) -> NDArray[np.bool_]:
+        """For sparse columns with so many stored values. A stored row adds at most 2 ln(rows / the smallest class) to
+        G in its own level, and at most 2 by its absence from the level of 0."""
+        heaviest = 1 if self.weights is None else int(self.weights.max())
+        most_each = 2 * heaviest * (1 + np.log(sum(self.sizes) / min(filter(None, self.sizes))))
+        return stored * most_each > GAIN_FROM_LEVELS * self._most_g
+
+    def _fine_bins(self, block: Any) -> Bins:
+        # Codes that are made while cutting save reading wide numbers again for the tables.
+        is_wide = isinstance(block, np.ndarray) and block.dtype != np.uint8
+        return self._quantiles(block, FEW_VALUES, np.empty(block.shape, np.uint8, order="F") if is_wide else None)
+
+    def _better_edges(
+        self, block: Any, found: Bins, by_value: Bins | None, columns: NDArray[np.intp]
+    ) -> dict[int, NDArray[np.float64]]:
         """For those of the columns that gain from a choice among 32 bins, or from a level for each value."""
         bins, is_discrete = found.edges.shape[1] + 1, found.distinct <= FEW_VALUES
-        coarse = Evidence.of(self._tables(_take(block, columns), _bins_of(found, columns)))
+        coarse = Evidence.of(self._tables(*_part(block, found, columns)))
         may_move = np.zeros(len(columns), bool)
         if self.has_rare_class:
             # A search among edges would flatter noise, so it is only for columns that are already known to matter.
@@ -114,10 +138,11 @@ class Balance:
             if not wanted.any():
                 return {}
             columns, coarse, may_move = columns[wanted], coarse.take(wanted), may_move[wanted]
-        block = _take(block, columns)
-        # Codes that are made while cutting save reading wide numbers again for the tables.
-        is_wide = isinstance(block, np.ndarray) and block.dtype != np.uint8
-        fine_bins = self._quantiles(block, FEW_VALUES, np.empty(block.shape, np.uint8, order="F") if is_wide else None)
+        if by_value is None:
+            block = _take(block, columns)
+            fine_bins = self._fine_bins(block)
+        else:
+            block, fine_bins = _part(block, by_value, columns)
         tables = self._tables(block, fine_bins)
         fine = Evidence.of(tables)
 
@@ -152,9 +177,13 @@ def _take(block: Any, columns: NDArray[np.intp]) -> Any:
     return block if len(columns) == block.shape[1] else block[:, columns]
 
 
-def _bins_of(found: Bins, columns: NDArray[np.intp]) -> Bins:
+def _part(block: Any, found: Bins, columns: NDArray[np.intp]) -> tuple[Any, Bins]:
+    """Some columns, for their tables. Codes stand in for the values where there are any, which saves a copy."""
+    if len(columns) == block.shape[1]:
+        return block, found
     fields: list[Any] = [field[columns] for field in found]
-    return Bins(*fields)
+    part = Bins(*fields)
+    return part.codes.T if part.codes.size else block[:, columns], part
 
 
 def _with_edges(block: Any, found: Bins, better: dict[int, NDArray[np.float64]]) -> Bins:

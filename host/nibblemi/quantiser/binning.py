@@ -94,6 +94,15 @@ def cut_block(
     return found
 
 
+def cut_with_values(block: NDArray, weights: NDArray | None, bins: int, codes: NDArray[np.uint8]) -> tuple[Bins, Bins]:
+    """`cut_block` by equal frequency, and from the same reading a bin for each value. The second result is filled only
+    for the columns that have more than `bins` values, and at most FEW_VALUES."""
+    found = Bins.blank(block.shape[1], bins, codes)
+    by_value = Bins.blank(block.shape[1], FEW_VALUES, np.empty(block.shape, np.uint8, order="F"))
+    _kernels.cut(block, (bins, False, _wide(weights), *found), (FEW_VALUES, False, None, *by_value))
+    return found, by_value
+
+
 def cut_sparse(matrix: Any, weights: NDArray | None, bins: int, equal_width: bool) -> Bins:
     """`cut_block` for a CSC matrix."""
     found = Bins.blank(matrix.shape[1], bins)
@@ -129,7 +138,8 @@ def class_tables(
         listed, usual = code_stored(block, *found.coder)
         column_starts, stored_rows, _ = _compressed(block)
         _kernels.class_tables(listed, column_starts, stored_rows, *rest)
-        tables[every_column, usual] += np.bincount(labels, weights, classes).astype(np.int64) - tables.sum(axis=1)
+        class_rows = np.bincount(labels, weights, classes).astype(np.int64)
+        tables[every_column, usual] += class_rows - np.einsum("ijk->ik", tables)
     missing = tables[every_column, found.counts]
     tables[every_column, found.counts] = 0
     tables[:, -1] = missing
