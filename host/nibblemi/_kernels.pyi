@@ -16,6 +16,9 @@ _Sparse = tuple[NDArray, NDArray, NDArray]
 
 def cut(matrix: NDArray, cutting: _Cutting, by_value: _Cutting = ..., /) -> None: ...
 def cut_sparse(matrix: _Sparse, total_weight: int, cutting: _Cutting, /) -> None: ...
+def pack_edges(edges: NDArray, counts: NDArray, packed: NDArray, starts: NDArray, /) -> int:
+    """Lays the edges that are in use end to end, and returns how many they are."""
+
 def code(matrix: NDArray, edges: NDArray, starts: NDArray, missing: NDArray, codes: NDArray, /) -> None:
     """Column j has the edges from starts[j] to starts[j + 1], and the code missing[j] for NaN."""
 

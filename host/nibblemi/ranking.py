@@ -71,10 +71,12 @@ class Cut:
 
     def places(self, picks: Picks) -> list[int]:
         """Of the picks to keep, from 0. Says why if there are none."""
-        coded, threshold = self.coded, self.options.threshold
-        places = self._informative(picks) if self.options.k == "auto" else range(len(picks.positions))
+        threshold = self.options.threshold
+        places = self._informative(picks) if self.options.k == "auto" else list(range(len(picks.positions)))
+        if threshold is None:
+            return places
         end = self._above_threshold(picks)
-        if picks.scores and not end and not coded.keep:
+        if picks.scores and not end and not self.coded.keep:
             notice(f"No feature was picked: the best scores {picks.scores[0]:.4f}, but threshold is {threshold:g}.")
         return [at for at in places if at < end]
 

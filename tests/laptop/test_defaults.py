@@ -112,6 +112,29 @@ def test_a_mode_number_keeps_a_level_for_each_value(form, modes, classes):
     assert np.delete(levels, 2).max() <= 4
 
 
+@pytest.mark.parametrize("rows", [900, 5000])
+def test_modes_keep_their_levels_among_many_other_columns(rows):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, 9))
+    X[:, 1::2] = rng.integers(12, size=(rows, 4))
+    y = X[:, 5] % 2
+    X[:20, 5] = np.nan
+    assert Quantiser.fit(X, y).levels.tolist() == [4, 4, 4, 4, 4, 13, 4, 4, 4]
+    assert rank(X, y, k=1).relevance == pytest.approx(
+        [mutual_info_score(np.nan_to_num(X[:, 5], nan=-1), y) / np.log(2)]
+    )
+
+
+@pytest.mark.parametrize("weight", [1, 10])
+def test_sparse_columns_gain_levels_at_the_same_point_as_dense_ones(weight):
+    y, stored = np.arange(10_000) % 2, np.arange(6, 240, 3)
+    X = np.where(np.arange(10_000)[:, None] < stored, 1 + np.arange(10_000)[:, None] % 6, 0)
+    weights = np.where(np.arange(10_000) < 240, weight, 1)
+    dense = Quantiser.fit(X, y, weights=weights).levels
+    assert dense.min() < dense.max() == 7
+    assert np.array_equal(Quantiser.fit(sparse.csc_array(X), y, weights=weights).levels, dense)
+
+
 def test_an_ordered_column_of_few_values_is_still_binned():
     rng = np.random.default_rng(0)
     X = rng.integers(16, size=(50_000, 1))

@@ -66,6 +66,24 @@ FUNCTION(cut_sparse)
     return done ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
+FUNCTION(pack_edges)
+{
+    matrix edges;
+    const uint8_t *counts;
+    double *packed;
+    int64_t *starts;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&", as_matrix, &edges, as_pointer, &counts, as_pointer, &packed, as_pointer,
+                          &starts))
+        return NULL;
+    starts[0] = 0;
+    for (size_t j = 0; j < edges.rows; j++) {
+        const unsigned used = MAX(counts[j], 1U) - 1;
+        memcpy(packed + starts[j], item_at(&edges, j, 0), used * sizeof *packed);
+        starts[j + 1] = starts[j] + used;
+    }
+    return PyLong_FromLongLong(starts[edges.rows]);
+}
+
 FUNCTION(code)
 {
     matrix values, out;
@@ -116,6 +134,6 @@ FUNCTION(class_tables)
 }
 
 PyMethodDef binning_functions[] = {
-    METHOD(transpose),   METHOD(cut),          METHOD(cut_sparse), METHOD(code),
-    METHOD(code_sparse), METHOD(class_tables), END_OF_METHODS,
+    METHOD(transpose), METHOD(cut),         METHOD(cut_sparse),   METHOD(pack_edges),
+    METHOD(code),      METHOD(code_sparse), METHOD(class_tables), END_OF_METHODS,
 };

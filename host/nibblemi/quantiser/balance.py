@@ -77,10 +77,10 @@ class Balance:
         `cut_block`."""
         if bins >= FEW_VALUES:
             return self._quantiles(block, bins, codes)
-        if codes is None or self.has_rare_class or block.size <= SMALL_BLOCK:
-            found, by_value = self._quantiles(block, bins, codes), None
-        else:
+        if codes is not None and not self.has_rare_class and block.size > SMALL_BLOCK and _repeats_values(block):
             found, by_value = cut_with_values(block, self.row_weights, bins, codes)
+        else:
+            found, by_value = self._quantiles(block, bins, codes), None
         # FEW_VALUES + 1 stands for a continuous column, whose edges may move only for a rare class.
         most_values = FEW_VALUES + self.has_rare_class
         candidates = [column for column, values in enumerate(found.distinct.tolist()) if bins < values <= most_values]
@@ -171,6 +171,11 @@ class Balance:
     def _most_g(self) -> float:
         """That of a column that gives the class exactly."""
         return float(Evidence.of(np.diag(self.sizes)[None]).g[0])
+
+
+def _repeats_values(block: NDArray) -> bool:
+    """A guess at whether any column is discrete, so that continuous data takes no memory for a second set of codes."""
+    return bool((block[1 : 8 * FEW_VALUES] == block[0]).any())
 
 
 def _take(block: Any, columns: NDArray[np.intp]) -> Any:

@@ -41,11 +41,11 @@ class Bins(NamedTuple):
             np.empty((columns, 0), np.uint8) if codes is None else codes.T,
         )
 
-    @property
-    def coder(self) -> tuple[NDArray, NDArray, NDArray]:
-        """The edges end to end, where each column's start, and each column's code for NaN."""
-        used = np.arange(1, self.edges.shape[1] + 1) < self.counts[:, None]
-        return self.edges[used], np.concatenate([[0], used.sum(axis=1).cumsum()], dtype=np.int64), self.counts
+    def packed_edges(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """The edges end to end, and where each column's start."""
+        edges, starts = np.empty(self.edges.size), np.empty(len(self.edges) + 1, np.int64)
+        used = _kernels.pack_edges(self.edges, self.counts, edges, starts)
+        return edges[:used].copy(), starts
 
     def recode(self, block: Any, column: int) -> None:
         """Brings `codes` up to date, after a column has been given other edges."""
@@ -132,10 +132,11 @@ def class_tables(
         codes = found.codes
         if not codes.size:
             codes = np.empty((width, rows), np.uint8)
-            _kernels.code(by_columns(block) if block.dtype == np.uint8 else block, *found.coder, codes.T)
+            values = by_columns(block) if block.dtype == np.uint8 else block
+            _kernels.code(values, *found.packed_edges(), found.counts, codes.T)
         _kernels.class_tables(codes, np.arange(width + 1, dtype=np.int64) * rows, None, *rest)
     else:
-        listed, usual = code_stored(block, *found.coder)
+        listed, usual = code_stored(block, *found.packed_edges(), found.counts)
         column_starts, stored_rows, _ = _compressed(block)
         _kernels.class_tables(listed, column_starts, stored_rows, *rest)
         class_rows = np.bincount(labels, weights, classes).astype(np.int64)

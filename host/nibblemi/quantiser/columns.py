@@ -46,7 +46,7 @@ class Table:
             self.frame = self.pandas or is_a(X, "polars", "DataFrame")
         if not (self.sparse or self.frame):
             X = as_array(X)
-            X = X.view(np.uint8) if X.dtype == bool else X
+            X = X.view(np.uint8) if X.dtype.kind == "b" else X
         if len(X.shape) != 2:
             raise DataError(
                 f"X must have a row per sample and a column per feature, but its shape is {X.shape}. "
@@ -56,6 +56,7 @@ class Table:
         if self.rows > MAX_ROWS:
             raise DataError(f"X has {self.rows:,} rows, and the limit is {MAX_ROWS:,}.")
         self.data = _as_csc(X) if self.sparse else X
+        self.holds_bytes = not (self.sparse or self.frame) and X.dtype.char == "B"
         self._dtypes = list(X.dtypes) if self.frame else []
         self._remembered: dict[tuple[int, int], NDArray | Text] = {}
 
@@ -73,10 +74,6 @@ class Table:
     @property
     def size(self) -> int:
         return self.data.nnz if self.sparse else self.rows * self.width
-
-    @property
-    def holds_bytes(self) -> bool:
-        return isinstance(self.data, np.ndarray) and self.data.dtype == np.uint8
 
     @property
     def whole_rows(self) -> bool:
@@ -183,7 +180,7 @@ class _Chosen(Table):
 
 
 def _readable(values: NDArray) -> NDArray:
-    if values.dtype == bool:
+    if values.dtype.kind == "b":
         return values.astype(np.uint8)
     as_it_is = values.dtype.char in "Bbhilqfd" and values.dtype.isnative and values.flags.aligned
     return values if as_it_is else values.astype(np.float64)

@@ -86,7 +86,7 @@ class Encoder:
         else:
             target, labels = Target.fit(_paired_target(table, y), options.bins)
         with Workers(options.n_jobs, table.size) as workers:
-            quantiser = Quantiser.fit(table.view(columns), labels, options.bins, options.binning, None, workers)
+            quantiser = Quantiser.fit_table(table.view(columns), labels, options, None, workers)
         return cls(quantiser, target, names, table.frame, columns, keep, k, options)
 
     @property
@@ -200,7 +200,7 @@ def quantise(
     if table.holds_bytes:
         table = Table(readable_bytes(table.data, options.bins, workers))
     codes = None if table.holds_bytes or table.sparse else np.empty((table.rows, table.width), np.uint8, order="F")
-    quantiser = Quantiser.fit(table, labels, options.bins, options.binning, weights, workers, codes=codes)
+    quantiser = Quantiser.fit_table(table, labels, options, weights, workers, codes)
     if codes is not None:
         return quantiser, codes
     if table.holds_bytes and quantiser.fitted_on_codes:

@@ -15,12 +15,12 @@ from ..support.workers import ALONE, Workers
 from .balance import Balance
 from .binning import FEW_VALUES, Bins, code_stored, column_runs, cut_block, cut_sparse, mdl_edges
 from .categories import fit_categories
-from .columns import Table, by_columns
+from .columns import SMALL_MATRIX, Table, by_columns
 from .sparse import SparseCodes
 from .values import Text, as_text
 
-# As bytes, so that NumPy converts nothing: on small data that takes longer than the work.
-_ONE, _PLACES = np.array(1, np.uint8), np.arange(MAX_LEVELS, dtype=np.uint8)
+# As a byte, so that NumPy converts nothing: on small data that takes longer than the work.
+_ONE = np.array(1, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,21 +53,26 @@ class Quantiser:
         binning: str | None = None,
         weights: NDArray | None = None,
         workers: Workers = ALONE,
-        *,
+    ) -> "Quantiser":
+        """`mdl` needs the `labels`; without them, `balanced` is `frequency`. `weights` are whole numbers above 0."""
+        return cls.fit_table(Table.of(X), labels, Options.of(bins=bins, binning=binning), weights, workers)
+
+    @classmethod
+    def fit_table(
+        cls,
+        table: Table,
+        labels: NDArray | None,
+        options: Options,
+        weights: NDArray | None,
+        workers: Workers,
         codes: NDArray[np.uint8] | None = None,
     ) -> "Quantiser":
-        """`mdl` needs the `labels`; without them, `balanced` is `frequency`. `weights` are whole numbers above 0.
-
-        `codes`, stored by columns, is filled with what `transform` would give for a dense X."""
-        table = Table.of(X)
-        fitter = _Fitter(table, labels, Options.of(bins=bins, binning=binning), weights, codes)
+        """`codes`, stored by columns, is filled with what `transform` would give for a dense table."""
+        fitter = _Fitter(table, labels, options, weights, codes)
         parts = workers.map(fitter.fit, column_runs(table, workers), "Binning")
         for _, message in sorted(fitter.notices.items()):
             notice(message)
-        joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        edges, edge_counts, levels, has_missing, are_codes = joined
-        starts = np.zeros(table.width + 1, np.int64)
-        np.add.accumulate(edge_counts, dtype=np.int64, out=starts[1:])
+        edges, starts, levels, has_missing, are_codes = parts[0] if len(parts) == 1 else _joined(parts)
         quantiser = cls(levels, has_missing, fitter.categories, edges, starts, all(are_codes.tolist()))
         if codes is not None:
             for j in compress(range(table.width), fitter.categories):
@@ -165,10 +170,16 @@ class _Fitted(NamedTuple):
     """A run of columns. The edges are laid end to end."""
 
     edges: NDArray[np.float64]
-    edge_counts: NDArray[np.uint8]
+    starts: NDArray[np.int64]
     levels: NDArray[np.uint8]
     has_missing: NDArray[np.bool_]
     are_codes: NDArray[np.bool_]
+
+
+def _joined(parts: list[_Fitted]) -> _Fitted:
+    joined = _Fitted(*map(np.concatenate, zip(*parts, strict=True)))
+    edge_counts = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+    return joined._replace(starts=edge_counts.cumsum(dtype=np.int64))
 
 
 class _Fitter:
@@ -179,7 +190,7 @@ class _Fitter:
         if self.binning == "mdl" and labels is None:
             raise OptionError("mdl binning needs the labels.")
         self.labels = _class_numbers(labels) if self.binning == "mdl" else None
-        balanced = self.binning == "balanced" and labels is not None
+        balanced = self.binning == "balanced" and labels is not None and not _plainly_fit(table, self.bins)
         self.balance = Balance.of(_class_numbers(labels), weights) if balanced else None
         self.categories: list[list[str] | None] = [None] * table.width
         self.codes = codes
@@ -200,10 +211,8 @@ class _Fitter:
             self._refuse_merged_integers(block, found, part.start)
         if self.labels is not None:
             self._cut_by_class(block, found, part.start, self.labels)
-        present = np.maximum(found.counts, _ONE)
-        edge_counts = present - _ONE
-        edges = found.edges[_PLACES[: found.edges.shape[1]] < edge_counts[:, None]]
-        return _Fitted(edges, edge_counts, present + found.has_missing, found.has_missing, found.are_codes)
+        levels = np.maximum(found.counts, _ONE) + found.has_missing
+        return _Fitted(*found.packed_edges(), levels, found.has_missing, found.are_codes)
 
     @cached_property
     def _names(self) -> list[str]:
@@ -218,7 +227,7 @@ class _Fitter:
                 f"{name!r} has {len(text.names):,} categories, and most rows share one level. If it is an ID, drop it."
             )
         levels = np.array([found.levels + found.has_missing], np.uint8)
-        return _Fitted(np.empty(0), np.zeros(1, np.uint8), levels, np.array([found.has_missing]), np.zeros(1, bool))
+        return _Fitted(np.empty(0), np.zeros(2, np.int64), levels, np.array([found.has_missing]), np.zeros(1, bool))
 
     def _refuse_merged_integers(self, block: NDArray, found: Bins, first: int) -> None:
         """Edges are float64. That matters only if a column is left with few values, and they were more."""
@@ -234,6 +243,11 @@ class _Fitter:
             if (edges := mdl_edges(self.table.column(first + at), labels, self.weights, self.bins)) is not None:
                 found.edges[at, : len(edges)], found.counts[at] = edges, len(edges) + 1
                 found.recode(block, at)
+
+
+def _plainly_fit(table: Table, bins: int) -> bool:
+    """Whether a glance shows that every value gets a bin of its own, so that the classes need not be weighed."""
+    return table.holds_bytes and table.size <= SMALL_MATRIX and int(table.data.max(initial=0)) < bins
 
 
 def _class_numbers(labels: Any) -> NDArray[np.uint8]:

@@ -131,8 +131,10 @@ def _distinct(values: NDArray, name: str) -> tuple[NDArray, NDArray]:
     elif values.dtype == np.uint8 or (values.dtype.kind in "iu" and values.min() >= 0 and values.max() < 256):
         small = values.astype(np.uint8)
         sizes = class_sizes(small)
-        seen = np.array([label for label, size in enumerate(sizes) if size])
-        return seen, small if all(sizes) else np.searchsorted(seen, np.arange(256)).astype(np.uint8)[small]
+        if all(sizes):
+            return np.arange(len(sizes)), small
+        seen = np.flatnonzero(sizes)
+        return seen, np.searchsorted(seen, np.arange(256)).astype(np.uint8)[small]
     else:
         distinct = np.unique(values)
         labels, absent = np.searchsorted(distinct, values), np.count_nonzero(values != values)

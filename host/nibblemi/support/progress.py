@@ -1,16 +1,15 @@
 """Long work reports its progress here; whether anything is shown is the caller's choice."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 
 Advance = Callable[[float], None]
 Display = Callable[[str, float | None], AbstractContextManager[Advance]]
 
 
-@contextmanager
-def _silent(description: str, total: float | None) -> Iterator[Advance]:
-    yield lambda amount: None
+def _silent(description: str, total: float | None) -> AbstractContextManager[Advance]:
+    return nullcontext(lambda amount: None)
 
 
 display: ContextVar[Display] = ContextVar("display", default=_silent)

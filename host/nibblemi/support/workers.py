@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from math import ceil
+from math import ceil, inf
 from time import perf_counter
 from typing import Self, TypeVar
 
@@ -29,7 +29,7 @@ class Workers:
             wanted += 1 + (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
         self.count = max(1, min(wanted, size // WORTH_A_THREAD))
         self._pool = ThreadPoolExecutor(self.count - 1) if self.count > 1 else None
-        self._last_round = float("inf")
+        self._last_round = inf
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +41,7 @@ class Workers:
     def map(self, work: Callable[[Item], Result], items: Sequence[Item], description: str = "") -> list[Result]:
         """Shows progress if there is a `description`. The caller works too, so busy cores slow nothing down."""
         if not description or len(items) <= self.count:
-            return self._share(work, items, None) if self._pool else [work(item) for item in items]
+            return self._share(work, items, None) if self._pool else list(map(work, items))
         with progress.task(description, len(items)) as advance:
             return self._share(work, items, advance)
 
