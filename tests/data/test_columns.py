@@ -39,6 +39,7 @@ def ordered(name, values):
         ("millis", np.cumsum(RANDOM.integers(5, 30, 60))),
         ("when", 1_700_000_000_000 + np.cumsum(RANDOM.integers(0, 900, 60))),
         ("czas", COUNT * 16),
+        ("X_Value", COUNT % 5 / 100),
         ("date", 45292 + RANDOM.permutation(60)),
         *(("when", DAYS.repeat(6)[:60].strftime(form)) for form in ("%F %T", "%d/%m/%Y", "%d.%m.%y", "%d %b %Y")),
         ("when", [f"14:02:{i // 5:02}" for i in COUNT]),
@@ -65,6 +66,7 @@ def test_row_number_id_or_timestamp_is_left_out_and_said(write, name, values):
         ("cooking time", 5 * (COUNT // 20)),
         ("date", ["april", "may"] * 30),
         ("constant", [7] * 60),
+        ("X_Value", np.sin(COUNT).round(3)),
     ],
 )
 def test_a_real_feature_is_not_taken_for_an_id(write, name, values):

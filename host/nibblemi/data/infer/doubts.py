@@ -29,9 +29,10 @@ def doubt_long_form(draft: Draft) -> None:
         if not 1 < (sensors := len(cells.distinct)) <= len(cells) / 3:
             continue
         repeats, changes = cells.codes[sensors:] == cells.codes[:-sensors], np.diff(cells.codes) != 0
-        take_turns = len(values) == 1 or min(repeats.mean(), changes.mean()) > 0.9
-        is_called_so = len(values) == 1 and _SENSOR_WORDS.intersection(words_in(name))
-        if is_called_so or (has_clock and take_turns and name != draft.target):
+        take_turns = min(repeats.mean(), changes.mean()) > 0.9
+        is_called_so = _SENSOR_WORDS.intersection(words_in(name))
+        is_timed = has_clock and name != draft.target
+        if (is_timed and take_turns) or (len(values) == 1 and (is_timed or is_called_so)):
             raise DataError(
                 f"The table seems to be in long form: {name!r} says whether {values[0]!r} is of "
                 f"{quoted(cells.distinct, 3)}. Pivot it to a column for each sensor, as pandas' pivot_table(index="

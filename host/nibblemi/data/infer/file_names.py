@@ -29,8 +29,8 @@ def file_labels(files: list[File], log: Log) -> list[str]:
     long_ids = all(len(number.partition(".")[2]) > 2 for number in decimals)
     if not (long_ids or (len(set(stems)) > 1 and min(takes.values()) > 1)):
         return [number or stem for number, stem in zip(numbers, stems, strict=True)]
-    for whole in [whole for whole, count in takes.items() if count > 1][:1]:
-        merged = quoted(number for number in decimals if number.startswith(f"{whole}."))
+    if shared := [whole for whole, count in takes.items() if count > 1]:
+        merged = quoted(number for number in decimals if number.startswith(f"{shared[0]}."))
         log.warn("label", f"{merged} were taken for takes of one class.", "--pattern '{label}.csv'")
     return stems
 

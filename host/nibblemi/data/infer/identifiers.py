@@ -52,14 +52,15 @@ def kind_of_text(name: str, cells: Words) -> str | None:
 def kind_of_numbers(name: str, values: NDArray[np.float64], files: NDArray[np.int64], first: bool) -> str:
     """`name` is empty if the file gives none; `files` has each row's file."""
     words, called_id = words_in(name), _is_called_id(name)
-    if "timestamp" in "".join(words) or re.fullmatch(r"X_Value(_\d+)?", name):  # LabVIEW's
+    if "timestamp" in "".join(words):
         return TIMESTAMP
     if re.fullmatch(r"Unnamed: 0(\.\d)?", name):
         return ROW_NUMBER
     called_count = bool(words) and (words[-1] in _COUNT_WORDS or name in ("n", "i"))
     called_clock = bool(_CLOCK_WORDS.intersection(words)) or bool(re.match(r"t($|[ _(\[])", name))
+    called_x = bool(re.fullmatch(r"X_Value(_\d+)?", name))  # LabVIEW's clock, or an accelerometer's axis
     start = values[:8][files[:8] == files[0]].tolist()
-    if not (called_id or called_count or called_clock or sorted(start) in (start, start[::-1])):
+    if not (called_id or called_count or called_clock or called_x or sorted(start) in (start, start[::-1])):
         return NUMBERS  # A quick way out for nearly all columns.
 
     finite = np.isfinite(values)
@@ -72,6 +73,8 @@ def kind_of_numbers(name: str, values: NDArray[np.float64], files: NDArray[np.in
     whole = bool((values == np.floor(abs(values))).all())
     if called_id and whole:
         return ID
+    if called_x and rises >= 3 * falls:  # It may start again with each segment.
+        return TIMESTAMP
     if called_clock and (rises > max(min(5, len(steps) / 2), 8 * falls) or ("date" in words and values.min() > 20_000)):
         return TIMESTAMP
     if called_count and whole and (rises > max(0.8 * len(steps), 8 * falls, 1) or _is_shuffled_count(values)):
