@@ -16,7 +16,7 @@ from .cache import Command
 from .emulator import ARM, RISC_V, XTENSA, EmulatedSerial, elf_file
 from .images import flash_image, image
 
-START_SECONDS = 120
+START_SECONDS = 240
 
 _ESP_CPUS = {"esp32": XTENSA, "esp32c3": RISC_V}
 _ESP_HEADER = struct.Struct("<xB2xI16x")  # the number of segments, and the entry point

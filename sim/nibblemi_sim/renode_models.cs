@@ -23,10 +23,14 @@ namespace Antmicro.Renode.Peripherals.UART
 
         private static void Forward(Stream input, IUART uart)
         {
-            var bytes = new byte[4096];
-            for(int count; (count = input.Read(bytes, 0, bytes.Length)) > 0;)
+            var time = uart.GetMachine().LocalTimeSource;
+            var buffer = new byte[4096];
+            for(int count; (count = input.Read(buffer, 0, buffer.Length)) > 0;)
             {
-                for(var i = 0; i < count; i++) uart.WriteChar(bytes[i]);
+                var bytes = buffer[..count];
+                // Only a UARTBase locks its queue. Any other must be given bytes while the CPU stands still.
+                if(uart is UARTBase) Array.ForEach(bytes, uart.WriteChar);
+                else time.ExecuteInNearestSyncedState(_ => Array.ForEach(bytes, uart.WriteChar));
             }
         }
     }
