@@ -92,6 +92,7 @@ def test_no_byte_sequence_harms_the_device(tmp_path):
         result = fuzzing.fuzz(tmp_path, target, *flags, capture_output=True, text=True)
         assert result.returncode == 0, result.stderr[-4000:]
         reports[target] = result.stderr
-    reached = set(re.findall(r"^COVERED_FUNC.* (nmi_\w+) ", reports["commands"], re.MULTILINE))
-    deep = {"nmi_plan_pass", "nmi_reservoir_count", "nmi_get_pick", "nmi_device_show", "nmi_code_of_float"}
+    reached = set(re.findall(r"^COVERED_FUNC.*edges: \S+ (\w+) ", reports["commands"], re.MULTILINE))
+    deep = {"plan_pass", "nmi_count_reservoir", "nmi_get_pick", "nmi_device_show", "nmi_code_of", "nmi_rake"}
+    deep |= {"nmi_reduced_restore", "nmi_resume", "nmi_predict", "nmi_calibrate_end"}
     assert deep <= reached

@@ -90,9 +90,7 @@ def test_changed_state_with_a_right_crc_is_taken_or_refused_as_in_c(kind):
     for settings, saved in states(kind):
         nodes = Twin(**settings), Selector(**settings)
         for at in [
-            *range(7),
-            *range(8, 16),
-            *range(20, 52),
+            *range(52),
             *random.integers(52, len(saved), 60),
             *range(len(saved) - 12, len(saved) - 4),
         ]:

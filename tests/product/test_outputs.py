@@ -1,10 +1,14 @@
 """What commands write never harms what they read."""
 
+import json
+import shlex
 import subprocess
 import sys
 
+import click
 import pytest
 
+from nibblemi.cli.main import main
 from support import ROOT, run
 
 RECORDING = (ROOT / "examples/pump.csv").read_text()
@@ -39,3 +43,19 @@ def test_a_full_disk_gives_one_line():
     assert done.returncode != 0
     assert "Error: [Errno 28] No space left on device" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_no_command_has_two_flags_of_one_name():
+    context = click.Context(main)
+    for name in main.list_commands(context):
+        flags = [flag for parameter in main.get_command(context, name).params for flag in parameter.opts]
+        assert len(flags) == len(set(flags)), name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ram", [420, 570])
+def test_the_live_job_that_a_plan_recommends_fits_its_budget(ram, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plan = json.loads(run("plan", ROOT / "examples/pump.csv", "--ram", ram, "--passes", 1, "--json").stdout)
+    exported = json.loads(run(*shlex.split(plan["export_command"])[1:], "--json").stdout)
+    assert ram / 2 < exported["ram_bytes"] <= ram

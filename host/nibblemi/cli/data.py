@@ -59,6 +59,7 @@ def data_argument(
     required: bool = True,
     groups: bool = False,
     windows: bool = True,
+    families: bool = True,
     require_label: Question = lambda flags: True,
     batches: Question = lambda flags: False,
     checked: bool = True,
@@ -68,9 +69,9 @@ def data_argument(
     A command that takes `batches` gets its X and y from `ranked_data`. Data that is `checked` is summed up on stderr,
     and refused if it has one row a class."""
     if command is None:
-        settings = {"require_label": require_label, "batches": batches, "checked": checked}
+        settings = {"require_label": require_label, "batches": batches, "checked": checked, "families": families}
         return partial(data_argument, required=required, groups=groups, windows=windows, **settings)  # type: ignore[arg-type]
-    offered = {"groups": groups, "window": windows, "features": windows}
+    offered = {"groups": groups, "window": windows, "features": windows and families}
     names = [name for name in _FLAGS if offered.get(name, True)]
 
     @wraps(command)

@@ -109,7 +109,7 @@ def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float |
     """The picks of `job`. Unless it keeps a sample, only the tables that selection asks for are counted.
 
     It may stop some way after the first pick that scores below `threshold`."""
-    if job.reservoir and not LAYOUTS[job.layout].every_table:
+    if not (LAYOUTS[job.layout].every_table or LAYOUTS[job.layout].reduced):
         return run(coded, job).picks()
     job = job.with_commonest(coded)
     # The block serves only for selection and as scratch, so it has the smallest layout.

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..exporting import c_config
-from ..fewbit.job import Job
+from ..fewbit.job import Job, edge_bytes
 from ..result import Ranking
 from ..support.sheets import Sheet
 from ..support.templates import render_source
@@ -71,6 +71,14 @@ class Plan:
     def options(self) -> dict[str, Any]:
         """Those of the best, as keywords of `rank`, `Device.rank` and `export`."""
         return self.best.setting.options
+
+    @property
+    def live_options(self) -> dict[str, Any]:
+        """`options` for `export(live=True)`, whose RAM also holds the edges."""
+        options = self.options
+        if "ram" in options:
+            options["ram"] += edge_bytes(self.job.shape.levels, "float32")
+        return options
 
     @property
     def c_config(self) -> str:

@@ -13,7 +13,7 @@ from .. import _core
 from ..boards import DEFAULT_BAUD, find_board
 from ..errors import OptionError
 from ..fewbit import fixed
-from ..fewbit.job import Shape
+from ..fewbit.job import Shape, edge_bytes
 from ..fewbit.layout import DoesNotFit
 from ..link import transfer_seconds
 from ..options import COUNTER_WIDTHS, DEFAULT_FOLDS, MAX_LEVELS, Options, parse_size, shows_options
@@ -64,7 +64,7 @@ def plan(
     ----------
     ram : what the library may use, such as "16K".
     board : one that runs nibblemi's firmware. It sets the RAM, the frame size and the baud rate.
-    passes : the most times that the rows can be read; 1 for a live sensor.
+    passes : the most times that the rows can be read; 1 for a live sensor, whose `ram` must then hold the edges too.
     baud : for the transfer time.
     features, classes, rows : in place of data. By default there are 2 classes and 10,000 rows.
     k : features to pick. By default 10, or half of them if that is fewer.
@@ -122,6 +122,9 @@ def plan(
     method = method_of(problem, estimator, balanced, seeds, max_rows, n_jobs)
     problem, group_study = without_drift(problem, reference.criterion, method)
     shape = shape_of(problem.whole)
+    if budget and most_passes == 1:
+        # A live job holds its edges too.
+        fitting = partial(fitting, ram=max(budget - edge_bytes(shape.levels, "float32"), 1))
     settings = fitting(shape, problem.options)
     replays = [one for one in settings if not one.one_pass and most_passes != 1]
     counts = method.run("Counting passes", [partial(_passes, one, problem.coded) for one in replays])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command("plan")
-@data_argument(required=False, groups=True)
+@data_argument(required=False, groups=True, families=False)
 @click.option("--ram", metavar="SIZE", help="RAM that the library may use, such as 16K.")
 @click.option("--board", metavar="NAME", help="A board with nibblemi's firmware, as for flash.")
 @click.option("--passes", type=int, help="Most times that the rows can be read; 1 for a live sensor.")
@@ -38,14 +38,14 @@ def command(data: "Dataset | None", as_json: bool, **options: Any) -> None:
     if data is not None:
         commands["command"] = command_for(result.options, "rank")
         if best.one_pass:
-            commands["export_command"] = command_for(result.options, "export", "--live", "-o", "job.h")
+            commands["export_command"] = command_for(result.live_options, "export", "--live", "-o", "job.h")
     if as_json:
         print_json(result.to_dict() | commands)
         return
     click.echo(result)
     if data is None:
         click.echo(f"\n{result.c_config}", nl=False)
-    purposes = ("To rank with it (add --port for a device):", "To write it as C, with the edges:")
+    purposes = ("To rank with it (add --port for a device):", "To write it as C, with float32 edges in its RAM:")
     for purpose, line in zip(purposes, commands.values(), strict=False):
         print_line(purpose)
         print_line(f"  {line}")
