@@ -54,15 +54,15 @@ def best_cuts(tables: NDArray, bins: int) -> tuple[NDArray[np.intp], NDArray[np.
     """Where to cut each column's ordered levels into `bins` runs that tell most about the class, and the G that is
     lost by that. A cut is the first level of a run. Dynamic programming finds the least entropy within the runs."""
     columns, levels, classes = tables.shape
-    before = np.zeros((levels + 1, columns, classes))
-    before[1:] = tables.cumsum(axis=1).swapaxes(0, 1)
+    before = np.zeros((levels + 1, classes, columns))
+    before[1:] = tables.cumsum(axis=1).transpose(1, 2, 0)
     # For the levels below each end, in 1 to `bins` runs: the least entropy, and where the last run starts.
     least = np.full((levels + 1, bins, columns), np.inf)
     starts = np.zeros(least.shape, np.intp)
     uncut = np.zeros(columns)
     for end in range(1, levels + 1):
         runs = before[end] - before[:end]
-        entropy = _n_log_n(np.einsum("ijk->ij", runs)) - np.einsum("ijk->ij", _n_log_n(runs))
+        entropy = _n_log_n(runs.sum(axis=1)) - _n_log_n(runs).sum(axis=1)
         # Rounded, so that a tie goes the same way on every computer.
         totals = np.round(least[:end, :-1] + entropy[:, None], 6)
         least[end, 0], least[end, 1:], starts[end, 1:] = entropy[0], totals.min(axis=0), totals.argmin(axis=0)
