@@ -2,7 +2,7 @@
  * The stack lies at the bottom of RAM, so that overflowing it faults instead of changing counts. */
 ENTRY(reset_handler)
 
-stack_size = DEFINED(stack_size) ? stack_size : 768;
+stack_size = DEFINED(stack_size) ? stack_size : 816;
 
 SECTIONS {
     .text 0x08000000 : {
