@@ -8,7 +8,7 @@
 /* Feature 0 copies the class, which is 1 in a quarter of the rows; the others are constant, so their table fills one cell. */
 static nmi_status push_row(nmi_state *state)
 {
-    uint8_t label = nmi_rows(state) % 4 == 0, codes[] = {label, 0, 0};
+    uint8_t label = nmi_rows(state) % 4 == 0, codes[4] = {label};
     return nmi_push(state, codes, label);
 }
 

@@ -7,6 +7,7 @@ from chips import LIBRARY
 from support import compile_c
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bits", "tolerance"), [(4, 0.3), (16, 0.01)])
 def test_nothing_wraps_on_the_longest_stream(bits, tolerance, tmp_path):
     sources = [Path(__file__).with_name("longest_stream.c"), *LIBRARY.glob("*.c")]

@@ -222,3 +222,11 @@ def test_calls_that_cannot_be_answered_say_what_to_do():
 def test_the_first_few_rows_do_not_make_a_sensor_stuck():
     node = Node.from_data([[0], [1]], ["ok", "hot"]).push([[0], [0]], ["ok", "hot"])
     assert not any("Stuck" in doubt for doubt in doubts(node.rank()))
+
+
+@pytest.mark.parametrize("samples", ["float32", "int16"])
+@pytest.mark.parametrize("change", [-1, 1])
+def test_a_sensor_that_is_constant_while_calibrating_can_still_show_a_fault(samples, change):
+    node = Node.from_names(["alarm"], [0, 1], samples=samples, layout="compact").calibrate(np.zeros((9, 1)))
+    y = np.arange(200) % 2
+    assert node.push(change * y[:, None], y).rank().relevance == pytest.approx([1])

@@ -31,7 +31,7 @@ def _up_to(keys: "list[int]", bound: int) -> int:
     return sum(1 for key in keys if key <= bound)
 
 
-def _edges(keys: "list[int]", levels: int) -> "list[int]":
+def _edges(keys: "list[int]", levels: int, least_key: int) -> "list[int]":
     """At the quantiles, but never inside a run of equal keys."""
     count = len(keys)
     distinct = 1 + sum(1 for slot in range(1, count) if keys[slot] != keys[slot - 1])
@@ -42,6 +42,8 @@ def _edges(keys: "list[int]", levels: int) -> "list[int]":
         first_is_nearer = first > 0 and nth - first < last - nth
         cut = max(cut, first if last == count or first_is_nearer else last)
         edges.append((keys[cut - 1] + keys[cut]) // 2 if cut else keys[0])
+    if distinct == 1 and levels > 2 and keys[0] != least_key:
+        edges[0] -= 1  # a constant may yet change either way
     return edges
 
 
@@ -91,7 +93,7 @@ class Calibration:
         stored, at = memory.part("edges"), 0
         for feature, levels in enumerate(job.levels):
             keys = _keys(self._raw[feature * job.calibration_rows * size :], count, size)
-            edges = _edges(keys, levels)
+            edges = _edges(keys, levels, -0x8000 if size == 2 else -0x7F800000)
             for edge in edges:
                 stored[at : at + size] = _sample(edge, size)
                 at += size

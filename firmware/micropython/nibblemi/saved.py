@@ -117,7 +117,7 @@ class State:
         source = _Source(saved)
         calibrating, number, size, description_size = self._check_whole(source)
         description, body = self._description(), self._body(calibrating)
-        if calibrating and not self._job.calibration_rows:
+        if calibrating > 1 or (calibrating and not self._job.calibration_rows):
             raise _foreign("it is learning its edges")
         at = _PREFIX_BYTES
         for name, piece in description + body:

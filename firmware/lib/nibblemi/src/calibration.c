@@ -117,8 +117,13 @@ static uint8_t find_edges(const column *values, unsigned levels, void *edges)
         }
         last_cut = cut;
     }
-    /* A constant falls below its edges. */
-    return (uint8_t)(last_cut == most ? 0 : commonest);
+    if (most < values->count) return (uint8_t)commonest;
+
+    /* A constant falls below its edges. It may yet change either way, so it also gets a bin beneath it. */
+    const int32_t key = key_at(values, 0);
+    if (levels < 3 || key == (values->type == NMI_SAMPLE_INT16 ? INT16_MIN : -NMI_INFINITY_KEY)) return 0;
+    put_key(edges, 0, values->type, key - 1);
+    return 1;
 }
 
 nmi_status nmi_calibrate_end(nmi_state *state)

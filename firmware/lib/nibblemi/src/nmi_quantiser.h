@@ -6,6 +6,7 @@
 
 /* A sample's key sorts as the sample does, with -0.0 equal to 0.0. Every NaN has this key, which is the last. */
 #define NMI_NAN_KEY INT32_MAX
+#define NMI_INFINITY_KEY 0x7F800000L
 
 typedef union {
     float value;

@@ -1,13 +1,11 @@
 /* Raw samples to codes. */
 #include "nmi_quantiser.h"
 
-#define FLOAT_INFINITY 0x7F800000L
-
 int32_t nmi_key_of_bits(uint32_t bits, unsigned type)
 {
     if (type == NMI_SAMPLE_INT16) return (int32_t)(bits ^ 0x8000U) - 0x8000L;
     const int32_t magnitude = (int32_t)(bits & 0x7FFFFFFFUL);
-    if (magnitude > FLOAT_INFINITY) return NMI_NAN_KEY;
+    if (magnitude > NMI_INFINITY_KEY) return NMI_NAN_KEY;
     return bits >> 31 ? -magnitude : magnitude;
 }
 
