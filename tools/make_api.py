@@ -59,7 +59,8 @@ def members(cls: type) -> Iterator[str]:
                 note = notes.get(field.name, field.metadata.get("help", ""))
                 yield f"- `{field.name}` {' '.join(note.split())}".rstrip()
     for name, member in vars(cls).items():
-        if name.startswith("_") or cls is Options:
+        # scikit-learn adds the set_*_request methods.
+        if name.startswith("_") or name.endswith("_request") or cls is Options:
             continue
         if isinstance(member, property):
             yield f"- `{name}` {' '.join(prose(member).split())}".rstrip()
