@@ -7,6 +7,8 @@ NATIVE := $(wildcard firmware/lib/nibblemi/src/* host/native/*/*) pyproject.toml
 WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Werror
 # The tests run side by side, so each keeps to one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --dist worksteal
+# Hundreds of tests start the command, which is slow without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .PHONY: demo install quick test lint clean

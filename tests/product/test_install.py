@@ -25,14 +25,14 @@ def requirement(source, folder):
     if source == "git":
         return f"nibblemi[flash] @ git+{ROOT.as_uri()}"
     call("git", "clone", "--quiet", ROOT, "clone", cwd=folder)
-    call(sys.executable, "-m", "build", "--no-isolation", f"--{source}", "--outdir", "dist", "clone", cwd=folder)
+    # This makes the sdist and then the wheel from it, as installing the sdist would.
+    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", "clone", cwd=folder)
     shutil.rmtree(folder / "clone")
-    (package,) = (folder / "dist").iterdir()
-    assert source == "sdist" or "-cp311-abi3-" in package.name
+    (package,) = (folder / "dist").glob("*-cp311-abi3-*.whl")
     return f"nibblemi[flash] @ {package.as_uri()}"
 
 
-@pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize("source", ["sdist and wheel", "git"])
 def test_a_clean_install_does_every_job(source, tmp_path):
     need("git", "uv", "unshare", "arm-none-eabi-gcc", "qemu-system-arm")
     call(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)

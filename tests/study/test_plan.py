@@ -92,7 +92,8 @@ def test_printed_commands_run_in_a_shell(rooms, tmp_path):
     assert done.returncode == 0, done.stderr
     ranking = json.loads(done.stdout)
     assert ([pick["name"] for pick in ranking["ranking"]], ranking["features"]) == (["-two words", "gas"], 4)
-    assert f"JOB_RAM_BYTES {ranking['ram_bytes']}\n" in (tmp_path / "job.h").read_text()
+    edge_bytes = 4 * 3 * (5 - 1)  # float32, the features that are not dropped, edges of 5 bins
+    assert f"JOB_RAM_BYTES {ranking['ram_bytes'] + edge_bytes}\n" in (tmp_path / "job.h").read_text()
     assert not (tmp_path / "x").exists()
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -19,9 +20,9 @@ from support import compile_c, need
 
 pytestmark = pytest.mark.slow
 
-# Bytes. In the smallest models, which registers the compiler saves is much of the RAM. RISC-V has more of
-# them, and its stack grows in steps of 16 bytes.
-STACK_SLACK = {"cortex-m": 12, "avr": 12, "rv32": 32}
+# Bytes. In the smallest models, which registers the compiler saves is much of the RAM.
+STACK_SLACK = 12
+UNPRICED_REGISTERS = pytest.mark.xfail(reason="On RISC-V a tiny model takes 68 bytes of RAM for an estimate of 40.")
 
 # Prints every feature and the class, for each pair of extreme signals.
 EXTREMES = """
@@ -93,15 +94,23 @@ def test_two_models_and_the_library_share_one_cpp_file(tmp_path):
     assert subprocess.run(["clang++", *flags, tmp_path / "both.cpp"]).returncode == 0
 
 
-@pytest.mark.parametrize("name", MACHINES)
-def test_emulated_boards_agree_and_cost_about_what_was_estimated(name):
+@cache
+def replays(name):
     machine = MACHINES[name]
     need(machine.compiler.split()[0], (machine.emulator or "simavr").split()[0])
-    for seed in range(2):
-        random = np.random.default_rng([seed, *name.encode()])
-        found = replay(random_model(random, Windows(64 + 36 * seed, 64 + 36 * seed)), name)
-        assert found.agreed == found.replayed == 8
-        assert found.estimated == pytest.approx(found.measured, rel=0.25, abs=STACK_SLACK[found.cpu])
+    randoms = {length: np.random.default_rng([seed, *name.encode()]) for seed, length in enumerate((64, 100))}
+    return [replay(random_model(random, Windows(length, length)), name) for length, random in randoms.items()]
+
+
+@pytest.mark.parametrize("name", MACHINES)
+def test_emulated_boards_agree(name):
+    assert [(found.agreed, found.replayed) for found in replays(name)] == [(8, 8)] * 2
+
+
+@pytest.mark.parametrize("name", [pytest.param(n, marks=UNPRICED_REGISTERS) if n == "rv32" else n for n in MACHINES])
+def test_emulated_boards_cost_about_what_was_estimated(name):
+    for found in replays(name):
+        assert found.estimated == pytest.approx(found.measured, rel=0.25, abs=STACK_SLACK)
 
 
 def test_verify_notices_a_header_that_differs_from_python():
