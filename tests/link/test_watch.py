@@ -117,7 +117,10 @@ def test_a_reboot_while_the_ranking_is_read():
         (lambda X, y: y < 0, ["No rows"]),
         (lambda X, y: y == 1, ["Only one class", "never seen: still, run"]),
         (lambda X, y: np.arange(500) < 40, ["Fewer than 100 rows", "fewer than 30 rows: still, walk, run"]),
-        (lambda X, y: X[:, 2] > np.quantile(X[:, 2], 0.76), ["Stuck in one bin for all or nearly all rows: Température 2."]),
+        (
+            lambda X, y: X[:, 2] > np.quantile(X[:, 2], 0.76),
+            ["Stuck in one bin for all or nearly all rows: Température 2."],
+        ),
     ],
 )
 def test_a_ranking_says_when_it_is_not_to_be_trusted(chosen, warnings):

@@ -12,7 +12,7 @@ from support import ROOT
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 SUITES = ("tests/laptop", "tests/shrink", "tests/core/test_few_bits.py", "tests/core/test_compare.py", "tests/node")
 SUITES += ("tests/data/test_window_families.py",)
-# These spend their time in Python, Java, a compiler or an emulator, or repeat the same calls for the sake of a statistic.
+# These spend their time outside the extensions, or repeat the same calls for the sake of a statistic.
 ELSEWHERE = "million sklearn scikit j48 weka chip emulated import shifted_features pure_noise only_drift short_search "
 ELSEWHERE += "field_example field_figures dask six_public fresh_ones model_header exported_c families_in_c command"
 
