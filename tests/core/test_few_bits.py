@@ -137,6 +137,7 @@ def test_rescale_weighs_early_and_late_rows_alike():
     assert estimates == pytest.approx([10_000, 30_000, 20_000], rel=0.08)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_4_bits_find_a_planted_feature_in_a_million_sorted_rows(seed):
     random, rows = np.random.default_rng(seed), np.arange(1_000_000)

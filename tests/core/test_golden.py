@@ -37,12 +37,14 @@ def test_the_vectors_agree_with_murmurhash_and_log2():
         assert log / 2**27 == pytest.approx(math.log2(value), abs=2**-23)
 
 
+@pytest.mark.slow
 def test_c_gives_the_hashes_and_logs(tmp_path):
     answers = answers_of_c("print_hashes", [vector[:1] for vector in GOLDEN["hashes"]], tmp_path)
     assert answers[:, 0].tolist() == [hashed for _, hashed in GOLDEN["hashes"]]
     assert answers[1:, 1].tolist() == [log for _, log in GOLDEN["logs"]]
 
 
+@pytest.mark.slow
 def test_c_gives_the_surprises(tmp_path):
     answers = answers_of_c("print_logs", [vector[:3] for vector in GOLDEN["surprises"]], tmp_path)
     assert answers.tolist() == [vector[3] for vector in GOLDEN["surprises"]]

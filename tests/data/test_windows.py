@@ -95,6 +95,7 @@ def test_windows_that_do_not_fit_are_said():
         nibblemi.window_features(x, y[1:], 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("length", "count"), [(2, 200), (50, 400), (20_000, 3)])
 def test_c_agrees_with_python(tmp_path, length, count):
     random, rows = np.random.default_rng(length), length * count

@@ -45,6 +45,7 @@ def test_corruption_of_one_byte_in_1000_lets_99_percent_finish():
     assert sum(run.finished for run in trials) >= 990
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_corruption_over_a_pty(seed):
     with pseudo_terminal(through(Sim("sim://?frame=256"))) as name:
@@ -111,6 +112,7 @@ def test_repeated_frames_change_nothing(job):
     assert ranks_cleanly(Stutter("sim://?frame=100"), job)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", [0, 3, 4])
 def test_a_reboot_in_mid_stream_never_ranks_half_the_data(job):
     for moment in range(1, len(requests_in(job)) - 1):

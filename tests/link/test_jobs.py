@@ -48,6 +48,7 @@ def test_counters_of_every_width_overflow_as_on_the_laptop(sim, overflow):
         assert sum(ranking.counters[0, 1].cells) < rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("criterion", DEVICE_CRITERIA)
 def test_replay_and_a_whole_sample_equal_pairs(sim, criterion):
     X, y = sensor_rows(900, 30)
@@ -195,6 +196,7 @@ def test_the_flags_load_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", check]).strip() == b""
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")
 @pytest.mark.parametrize("url", ["sim://?ram=4K", "faulty://sim://?ram=4K&frame=64&stale=0.5&lose=0.1"])
 @pytest.mark.parametrize("cut", [{"k": "auto"}, {"k": 40, "threshold": 0.02}, {"k": 40, "threshold": 9}])

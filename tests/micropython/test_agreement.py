@@ -38,6 +38,7 @@ def assert_as_in_python(X, y, samples="codes", **options):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("overflow", OVERFLOW_RULES)
 @pytest.mark.parametrize("bits", range(4, 17))
 def test_every_width_overflows_as_in_c(bits, overflow):
@@ -49,6 +50,7 @@ def test_every_width_overflows_as_in_c(bits, overflow):
     assert_as_in_python(X, y, bits=bits, overflow=overflow, layout="pairs", k=2, seed=bits)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("layout", "criterion"), sorted({kind[:2] for kind in KINDS if kind[0] in LAYOUTS}))
 def test_every_criterion_and_layout_on_real_data(criterion, layout):
     ram = {} if layout == "pairs" else {"ram": 1500}
@@ -67,6 +69,7 @@ def test_raw_samples_with_gaps_and_an_uploaded_log_table(samples):
     assert_as_in_python(X, CULTIVARS, samples, bits=6, k=5, layout="pairs", log_table=mantissa_table(2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", range(len(KINDS)), ids=map("-".join, KINDS))
 def test_random_jobs_show_the_same_after_every_pass(kind, twins):
     for seed in range(kind, 8 * len(KINDS), len(KINDS)):
@@ -134,6 +137,7 @@ def test_only_whole_requests_are_answered():
     assert b"micropython" in port.read(port.in_waiting)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(
     levels=st.lists(st.sampled_from([0, 1, 2, 3, 4, 5, 17, 129, 255]), min_size=1, max_size=40).filter(any),

@@ -84,6 +84,7 @@ def test_cut_erased_and_bit_flipped_state_is_refused_and_changes_nothing(kind):
         assert selector.saved_number(saved + b"\xff" * 99) == 0
 
 
+@pytest.mark.slow
 @each(ONE_OF_EACH)
 def test_changed_state_with_a_right_crc_is_taken_or_refused_as_in_c(kind):
     random, answers = np.random.default_rng(kind), set()

@@ -13,8 +13,9 @@ SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 SUITES = ("tests/laptop", "tests/shrink", "tests/core/test_few_bits.py", "tests/core/test_compare.py", "tests/node")
 SUITES += ("tests/data/test_window_families.py",)
 # These spend their time outside the extensions, or repeat the same calls for the sake of a statistic.
-ELSEWHERE = "million sklearn scikit j48 weka chip emulated import shifted_features pure_noise only_drift short_search "
-ELSEWHERE += "field_example field_figures dask six_public fresh_ones model_header exported_c families_in_c command"
+ELSEWHERE = "million sklearn scikit j48 weka chip emulated import shifted_features pure_noise short_search "
+ELSEWHERE += "field_example field_figures dask six_public fresh_ones model_header exported_c families_in_c command "
+ELSEWHERE += "drift papers_rule shortlist auto_keeps_the_planted random_text many_rows halves_the_tree"
 
 
 @pytest.mark.slow
