@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.model_selection import LeaveOneGroupOut
+from sklearn.model_selection import LeaveOneGroupOut, StratifiedKFold
 
 from nibblemi import DataError, NibblemiWarning, OptionError
 from nibblemi.evaluation.folds import splits
@@ -14,6 +14,22 @@ def test_a_fold_is_one_stretch_of_each_class():
     assert folds[0][1].tolist() == [0, 1, 2, 3, 4, 10, 11, 12, 13, 14]
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(40))
     assert all(sorted([*train, *test]) == list(range(40)) for train, test in folds)
+
+
+@pytest.mark.filterwarnings("ignore:The least populated class")
+@pytest.mark.parametrize("seed", [None, 1, 2])
+def test_the_folds_are_scikit_learns(seed):
+    y = np.random.default_rng(seed or 0).choice(4, 103, p=[0.1, 0.6, 0.02, 0.28])
+    peer = StratifiedKFold(5, shuffle=bool(seed), random_state=seed).split(y, y)
+    ours = splits(y, 5, shuffle=bool(seed), seed=seed)
+    assert [test.tolist() for _, test in ours] == [test.tolist() for _, test in peer]
+
+
+def test_groups_of_unequal_size_are_spread_evenly():
+    sizes = [40, 10, 10, 20, 30, 10, 25, 25, 5, 15, 20]
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    y = (groups >= 6).astype(int)
+    assert [np.bincount(y[test]).tolist() for _, test in splits(y, 2, groups)] == [[60, 45], [60, 45]]
 
 
 def test_shuffled_folds_follow_the_seed():

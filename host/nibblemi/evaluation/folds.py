@@ -1,6 +1,7 @@
-"""Cross-validation folds that keep neighbouring sensor rows, or whole recordings, on one side."""
+"""Cross-validation folds that keep neighbouring sensor rows, or whole recordings, on one side.
 
-import warnings
+scikit-learn has splitters like these, but importing it takes longer than most studies do."""
+
 from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
@@ -36,8 +37,6 @@ def splits(
     if int(cv) < 2:
         raise OptionError(f"Cross-validation needs at least 2 folds, not {cv}.")
 
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-
     count = int(cv)
     if members is not None:
         _check_groups(labels, classes, members)
@@ -47,12 +46,39 @@ def splits(
         raise DataError(
             f"Too few rows for {count} folds: the largest class has {largest}. Use fewer folds or more rows."
         )
-    kind = StratifiedKFold if members is None else StratifiedGroupKFold
-    splitter = kind(count, shuffle=shuffle, random_state=seed if shuffle else None)
-    with warnings.catch_warnings():
-        # A rare class is simply absent from some test folds.
-        warnings.filterwarnings("ignore", "The least populated class")
-        return [(train, test) for train, test in splitter.split(labels, labels, members) if len(train) and len(test)]
+    random = np.random.RandomState(seed) if shuffle else None
+    fold_of = _by_blocks(labels, count, random) if members is None else _by_groups(labels, members, count, random)
+    folds = ((np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(count))
+    return [(train, test) for train, test in folds if len(train) and len(test)]
+
+
+def _by_blocks(labels: Rows, count: int, random: np.random.RandomState | None) -> Rows:
+    """Each row's fold. Dealing all rows in turn, class after class, gives each fold its share of every class."""
+    dealt = np.arange(len(labels)) % count
+    by_class = [np.sort(folds) for folds in np.split(dealt, np.bincount(labels).cumsum()[:-1])]
+    if random:
+        by_class = [random.permutation(folds) for folds in by_class]
+    fold_of = np.empty_like(dealt)
+    fold_of[np.argsort(labels, kind="stable")] = np.concatenate(by_class)
+    return fold_of
+
+
+def _by_groups(labels: Rows, members: Rows, count: int, random: np.random.RandomState | None) -> Rows:
+    """Each row's fold. The least even groups go first, each to the fold that leaves the classes most evenly spread."""
+    groups, classes = members.max() + 1, labels.max() + 1
+    rows = np.bincount(members * classes + labels, minlength=groups * classes).reshape(groups, classes)
+    class_rows = rows.sum(axis=0)
+    order = random.permutation(groups) if random else np.arange(groups)
+    held, fold_of = np.zeros((count, classes)), np.empty(groups, np.intp)
+    for group in order[np.argsort(-rows[order].std(axis=1), kind="stable")]:
+        # For each choice of fold, the variance over the folds of each class's rows.
+        squares = np.square(held).sum(axis=0) - np.square(held) + np.square(held + rows[group])
+        variance = (count * squares - np.square(held.sum(axis=0) + rows[group])) / count**2
+        unevenness = (np.sqrt(variance) / class_rows).mean(axis=1)
+        tied = np.flatnonzero(np.isclose(unevenness, unevenness.min()))
+        fold_of[group] = tied[held[tied].sum(axis=1).argmin()]
+        held[fold_of[group]] += rows[group]
+    return fold_of[members]
 
 
 def _numbered(values: ArrayLike) -> tuple[Rows, NDArray[Any]]:
