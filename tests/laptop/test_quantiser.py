@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from scipy import sparse
+from scipy import sparse, stats
 from sklearn.datasets import load_iris
 
 from nibblemi import DataError
@@ -41,6 +41,40 @@ def test_mdl_finds_the_known_cuts_of_iris():
     X, y = load_iris(return_X_y=True)
     edges = Quantiser.fit(X, y, bins=8, binning="mdl").edges
     assert np.concatenate(edges) == pytest.approx([5.55, 6.15, 2.95, 3.35, 2.45, 4.75, 0.8, 1.75])
+
+
+def mdl_cuts(values, labels):
+    """Fayyad and Irani's paper, to the letter, but that the first cut is always made."""
+
+    def entropy(part):
+        return stats.entropy(np.bincount(part), base=2)
+
+    def cuts_of(values, labels, forced=False):
+        distinct, rows = np.unique(values), len(values)
+        splits = [(edge, labels[values < edge], labels[values > edge]) for edge in (distinct[1:] + distinct[:-1]) / 2]
+        if not splits:
+            return []
+        left_over = [(len(low) * entropy(low) + len(high) * entropy(high)) / rows for _, low, high in splits]
+        edge, low, high = splits[np.argmin(np.round(left_over, 11))]
+        whole, lower, upper = (len(set(part)) * entropy(part) for part in (labels, low, high))
+        cost = np.log2(rows - 1) + np.log2(3 ** len(set(labels)) - 2) - whole + lower + upper
+        if not forced and entropy(labels) - min(left_over) <= cost / rows:
+            return []
+        return [*cuts_of(values[values < edge], low), edge, *cuts_of(values[values > edge], high)]
+
+    return cuts_of(values, labels, forced=True)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csc_array])
+def test_mdl_with_ties_gaps_and_weights_is_the_papers_on_repeated_rows(form):
+    rng = np.random.default_rng(0)
+    y, weights = rng.integers(4, size=300), rng.integers(1, 4, size=300)
+    X = (rng.normal(size=(300, 3)) + np.outer(y, [0, 1, 3])).round(1)
+    X[rng.random(X.shape) < 0.1] = np.nan
+    found = Quantiser.fit(form(X), y, bins=16, binning="mdl", weights=weights).edges
+    for column, edges in zip(X.repeat(weights, axis=0).T, found, strict=True):
+        known = ~np.isnan(column)
+        assert edges == pytest.approx(mdl_cuts(column[known], y.repeat(weights)[known]))
 
 
 def test_a_value_equal_to_an_edge_falls_below_it():

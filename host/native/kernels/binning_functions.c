@@ -3,6 +3,7 @@
 #include "codes.h"
 #include "cpu.h"
 #include "cutting.h"
+#include "mdl.h"
 #include "tiles.h"
 
 FUNCTION(transpose)
@@ -38,6 +39,21 @@ FUNCTION(cut)
     if (by_value.rule.bins) job.by_value = &by_value;
     Py_BEGIN_ALLOW_THREADS
     done = cut_matrix(&job, &values);
+    Py_END_ALLOW_THREADS
+    return done ? Py_NewRef(Py_None) : PyErr_NoMemory();
+}
+
+FUNCTION(cut_by_class)
+{
+    matrix values;
+    cutting job;
+    const uint8_t *labels;
+    unsigned classes;
+    bool done;
+    if (!PyArg_ParseTuple(args, "O&O&O&I", as_matrix, &values, as_cutting, &job, as_pointer, &labels, &classes))
+        return NULL;
+    Py_BEGIN_ALLOW_THREADS
+    done = cut_by_class(&job, &values, labels, classes);
     Py_END_ALLOW_THREADS
     return done ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
@@ -134,6 +150,6 @@ FUNCTION(class_tables)
 }
 
 PyMethodDef binning_functions[] = {
-    METHOD(transpose), METHOD(cut),         METHOD(cut_sparse),   METHOD(pack_edges),
-    METHOD(code),      METHOD(code_sparse), METHOD(class_tables), END_OF_METHODS,
+    METHOD(transpose), METHOD(cut), METHOD(cut_by_class), METHOD(cut_sparse), METHOD(pack_edges), METHOD(code),
+    METHOD(code_sparse), METHOD(class_tables), END_OF_METHODS,
 };

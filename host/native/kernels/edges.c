@@ -61,12 +61,16 @@ static double separate(double below, double above, double wanted)
     return wanted < above ? wanted : nextafter(above, -INFINITY);
 }
 
-static double edge_before(const sorted_column *c, size_t at)
+double edge_between(double below, double above)
 {
-    const double below = value_at(c, at - 1), above = value_at(c, at);
     if (isinf(above)) return separate(below, above, FLT_MAX);
     if (isinf(below)) return separate(below, above, -FLT_MAX);
     return separate(below, above, below / 2 + above / 2);
+}
+
+static double edge_before(const sorted_column *c, size_t at)
+{
+    return edge_between(value_at(c, at - 1), value_at(c, at));
 }
 
 static unsigned add_edge(double *edges, unsigned made, double edge)

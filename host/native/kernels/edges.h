@@ -14,6 +14,9 @@ typedef struct {
 /* The row, from 1, that ends the nth bin. */
 INLINE int64_t quantile_row(int64_t total, unsigned nth, unsigned bins) { return (total - 1) * nth / bins + 1; }
 
+/* Midway between two neighbouring values, or as near to that as parts them. */
+double edge_between(double below, double above);
+
 /* The nth edge of equal widths, before it is moved to part two values. */
 double width_edge(double least, double most, unsigned nth, unsigned bins);
 

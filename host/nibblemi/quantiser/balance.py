@@ -186,8 +186,7 @@ def _part(block: Any, found: Bins, columns: NDArray[np.intp]) -> tuple[Any, Bins
     """Some columns, for their tables. Codes stand in for the values where there are any, which saves a copy."""
     if len(columns) == block.shape[1]:
         return block, found
-    fields: list[Any] = [field[columns] for field in found]
-    part = Bins(*fields)
+    part = found.take(columns)
     return part.codes.T if part.codes.size else block[:, columns], part
 
 
@@ -198,5 +197,5 @@ def _with_edges(block: Any, found: Bins, better: dict[int, NDArray[np.float64]])
     for column, chosen in better.items():
         edges[column, : len(chosen)] = chosen
         found.counts[column] = len(chosen) + 1
-        found.recode(block, column)
+        found.recode(block, slice(column, column + 1))
     return found

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _kernels
-from ..support.workers import PART, Workers
+from ..support.workers import ALONE, PART, Workers
 from .columns import Table, by_columns
 
 FEW_VALUES = 32
@@ -47,13 +47,14 @@ class Bins(NamedTuple):
         used = _kernels.pack_edges(self.edges, self.counts, edges, starts)
         return edges[:used].copy(), starts
 
-    def recode(self, block: Any, column: int) -> None:
-        """Brings `codes` up to date, after a column has been given other edges."""
+    def take(self, columns: slice | NDArray[np.intp]) -> "Bins":
+        return Bins._make(field[columns] for field in self)
+
+    def recode(self, block: Any, columns: slice) -> None:
+        """Brings `codes` up to date, after those columns have been given other edges."""
         if self.codes.size:
-            part, edges = slice(column, column + 1), self.edges[column, : self.counts[column] - 1]
-            _kernels.code(
-                block[:, part], edges, np.array([0, len(edges)], np.int64), self.counts[part], self.codes[column]
-            )
+            part = self.take(columns)
+            _kernels.code(block[:, columns], *part.packed_edges(), part.counts, part.codes.T)
 
 
 def column_runs(table: Table, workers: Workers) -> list[slice]:
@@ -111,6 +112,17 @@ def cut_sparse(matrix: Any, weights: NDArray | None, bins: int, equal_width: boo
     return found
 
 
+def cut_by_class(block: Any, found: Bins, labels: NDArray[np.uint8], weights: NDArray | None) -> None:
+    """Gives Fayyad and Irani's edges to the columns of `found` that have more values than bins. `block` is an array,
+    or a CSC matrix, of which a few columns at a time are made dense."""
+    (rows, width), bins, classes = block.shape, found.edges.shape[1] + 1, int(labels.max()) + 1
+    labels, weights = np.ascontiguousarray(labels), _wide(weights)
+    for part in ALONE.parts(width, rows):
+        values = block[:, part] if isinstance(block, np.ndarray) else block[:, part].toarray().astype(np.float64)
+        _kernels.cut_by_class(values, (bins, False, weights, *found.take(part)), labels, classes)
+        found.recode(block, part)
+
+
 def code_stored(matrix: Any, edges: NDArray, starts: NDArray, missing: NDArray) -> tuple[NDArray, NDArray]:
     """For a CSC matrix, the code of each stored value, and each column's code for 0. Column j has the edges from
     starts[j] to starts[j + 1], and the code missing[j] for NaN."""
@@ -154,57 +166,3 @@ def _wide(weights: NDArray | None) -> NDArray[np.int64] | None:
 def _compressed(matrix: Any) -> tuple[NDArray, NDArray, NDArray]:
     values = np.ascontiguousarray(matrix.data, np.float64)
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), values
-
-
-def mdl_edges(values: NDArray, labels: NDArray, weights: NDArray | None, bins: int) -> NDArray[np.float64] | None:
-    """Fayyad and Irani's cuts, best first; None if there are no more distinct values than bins.
-
-    The first cut is always made, since a column that varies must not collapse."""
-    order = np.argsort(values)[: np.count_nonzero(values == values)]
-    values, labels = values[order].astype(np.float64), labels[order]
-    weights = np.ones(len(order)) if weights is None else weights[order].astype(np.float64)
-    may_cut = values[:-1] < values[1:]
-    if np.count_nonzero(may_cut) < bins:
-        return None
-
-    def candidate(start: int, stop: int) -> tuple[float, bool, int, int, int]:
-        gain, worthwhile, cut = _best_cut(labels[start:stop], weights[start:stop], may_cut[start : stop - 1])
-        return round(gain, 9), worthwhile, start, start + cut, stop
-
-    cuts: list[int] = []
-    candidates = [candidate(0, len(values))]
-    while candidates and len(cuts) < bins - 1:
-        candidates.sort()
-        _, _, start, cut, stop = candidates.pop()
-        cuts.append(cut)
-        halves = (candidate(a, b) for a, b in ((start, cut), (cut, stop)) if values[a] < values[b - 1])
-        candidates += [half for half in halves if half[1]]
-    neighbours = values[np.add.outer([-1, 0], sorted(cuts))]
-    return cut_block(neighbours, None, 2, False).edges[:, 0]
-
-
-def _n_log_n(counts: NDArray) -> NDArray:
-    return counts * np.log2(np.maximum(counts, 1))
-
-
-def _best_cut(labels: NDArray, weights: NDArray, may_cut: NDArray) -> tuple[float, bool, int]:
-    """The bits that the best cut saves, whether they pay for describing it, and the rows to its left."""
-    totals = np.bincount(labels, weights)
-    by_class = np.argsort(labels, kind="stable")
-    seen = np.empty(len(labels))
-    seen[by_class] = np.cumsum(weights[by_class])
-    seen -= (np.cumsum(totals) - totals)[labels]
-    # Moving the cut past a row changes one class's count on each side, so no table of rows by classes is needed.
-    unseen = totals[labels] - seen
-    change = _n_log_n(seen) - _n_log_n(seen - weights) + _n_log_n(unseen) - _n_log_n(unseen + weights)
-    left = np.cumsum(weights)
-    remaining = np.where(may_cut, (_n_log_n(left) + _n_log_n(left[-1] - left) - np.cumsum(change))[:-1], np.inf)
-    cut = 1 + int(np.argmax(remaining <= remaining.min() + 1e-12 * left[-1]))
-
-    on_left = np.bincount(labels[:cut], weights[:cut], len(totals))
-    sides = np.stack([totals, on_left, totals - on_left])
-    rows, classes = sides.sum(axis=1), np.count_nonzero(sides, axis=1)
-    bits = _n_log_n(rows) - _n_log_n(sides).sum(axis=1)
-    cost = np.log2(rows[0] - 1) + np.log2(3.0 ** classes[0] - 2) + (classes * bits / rows) @ [-1, 1, 1]
-    gain = bits @ [1, -1, -1]
-    return float(gain), bool(gain > cost), cut

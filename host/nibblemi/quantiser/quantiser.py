@@ -13,7 +13,7 @@ from ..errors import DataError, OptionError, notice
 from ..options import MAX_LEVELS, Options
 from ..support.workers import ALONE, Workers
 from .balance import Balance
-from .binning import FEW_VALUES, Bins, code_stored, column_runs, cut_block, cut_sparse, mdl_edges
+from .binning import FEW_VALUES, Bins, code_stored, column_runs, cut_block, cut_by_class, cut_sparse
 from .categories import fit_categories
 from .columns import SMALL_MATRIX, Table, by_columns
 from .sparse import SparseCodes
@@ -210,7 +210,7 @@ class _Fitter:
         if block.dtype.kind in "iu" and block.dtype.itemsize == 8 and not self.table.sparse:
             self._refuse_merged_integers(block, found, part.start)
         if self.labels is not None:
-            self._cut_by_class(block, found, part.start, self.labels)
+            cut_by_class(block, found, self.labels, self.weights)
         levels = np.maximum(found.counts, _ONE) + found.has_missing
         return _Fitted(*found.packed_edges(), levels, found.has_missing, found.are_codes)
 
@@ -237,12 +237,6 @@ class _Fitter:
                     f"{self._names[first + at]!r} holds integers, such as {value}, that differ by less than float64 "
                     "can show: subtract their offset first."
                 )
-
-    def _cut_by_class(self, block: Any, found: Bins, first: int, labels: NDArray[np.uint8]) -> None:
-        for at in np.flatnonzero(found.counts > 1).tolist():
-            if (edges := mdl_edges(self.table.column(first + at), labels, self.weights, self.bins)) is not None:
-                found.edges[at, : len(edges)], found.counts[at] = edges, len(edges) + 1
-                found.recode(block, at)
 
 
 def _plainly_fit(table: Table, bins: int) -> bool:
