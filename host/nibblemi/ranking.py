@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+import numpy as np
+
 from .errors import OptionError, notice
 from .exact import reference
 from .exact.noise import Noise
@@ -36,7 +38,7 @@ def rank(
     [0]
     """
     settings = Options.of(**options)
-    if settings.exact and (counters or len(log_table)):
+    if settings.exact and (counters or np.size(log_table)):
         raise OptionError("counters and log_table apply to few-bit counters: also set bits, 4 to 16.")
     return rank_coded(encode(X, y, settings, sample_weight), settings, log_table=log_table, counters=counters)
 
@@ -90,7 +92,8 @@ class Cut:
     def _informative(self, picks: Picks) -> list[int]:
         coded, places = self.coded, self.noise.judge(picks.positions).places
         if not places:
-            notice("Nothing is informative: no pick tells more about the class than it could by chance.")
+            cause = "by drift, since the classes come in runs of rows" if self.noise.drifts else "by chance"
+            notice(f"Nothing is informative: no pick tells more about the class than it could {cause}.")
         elif len(coded.keep) <= places[-1] == coded.k - 1 < len(coded.levels) - 1:
             notice(f"k='auto' looks at {coded.k} picks, and the last is still informative: set k for more.")
         return places

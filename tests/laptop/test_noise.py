@@ -140,6 +140,11 @@ def test_too_few_runs_get_a_notice(y):
         rank(drifting(np.random.default_rng(0), 1), y, noise_floor=True)
 
 
+def test_auto_names_drift_where_that_is_why_it_picks_nothing():
+    with pytest.warns(NibblemiWarning, match="Nothing is informative.* by drift"):
+        assert rank(drifting(np.random.default_rng(0), 1), np.arange(2000) // 200 % 2, k="auto").indices == []
+
+
 @pytest.mark.parametrize("settings", [{"k": "auto"}, {"threshold": 0.03}, {"k": 30}])
 def test_a_selection_may_stop_once_the_cut_is_known(settings):
     options = Options(**settings)

@@ -63,12 +63,17 @@ class Noise:
 
         Drift is allowed for in three ways, which all err on the high side, so the lowest serves. A design effect is too
         large for a slow trend. Moved labels still resemble the true ones, and so catch a part of any real relevance."""
-        if np.all(self._design_effects == 1):
+        if not self.drifts:
             return self._shuffled_floors
         # Edges that were chosen for the few runs of a rare class fit them better than they fit any rotation.
         moves = [shuffled_runs] if has_rare_class(self.coded.class_rows) else [shuffled_runs, rotated]
         by_runs = min(self._highest_and_mean("Moving labels", move)[0].max() for move in moves)
         return np.maximum(self._shuffled_floors, np.minimum(self._shuffled_floors * self._design_effects, by_runs))
+
+    @property
+    def drifts(self) -> bool:
+        """Whether the floor of any feature allows for drift."""
+        return bool(np.any(self._design_effects != 1))
 
     @cached_property
     def too_few_runs(self) -> bool:
@@ -209,14 +214,23 @@ def _conditional_test(
         counts.set_spare(spare)
         return _g_per_bit(len(values)) * counts.information(counts.spare_column)
 
-    rows_by_stratum = [np.flatnonzero(strata == level).astype(np.uint32) for level in range(stratum_count)]
-    shuffled, shuffles = values.copy(), min(max(10**6 // len(values), 3), 20)
-    mean = np.zeros(len(levels))
-    for _ in range(shuffles):
-        for rows in rows_by_stratum:
-            shuffled[rows] = rng.permutation(values[rows])
-        mean += statistic(shuffled) / shuffles
+    shuffles = min(max(10**6 // len(values), 3), 20)
+    mean = np.mean([statistic(shuffled) for shuffled in _shuffles_within(strata, values, shuffles, rng)], axis=0)
     return GTest(statistic(values), np.maximum(mean + np.sqrt(2 * mean / shuffles), 1))
+
+
+def _shuffles_within(
+    strata: NDArray[np.uint8], values: NDArray[np.uint8], count: int, rng: np.random.Generator
+) -> NDArray[np.uint8]:
+    """A row for each shuffle. The rows of a stratum are put in a random order once. In the nth shuffle, each then
+    takes the value from n places back, which is far quicker than a new order and serves as well."""
+    shuffles = np.empty((count, len(values)), np.uint8)
+    for level in range(int(strata.max()) + 1):
+        rows = rng.permutation(np.flatnonzero(strata == level))
+        in_that_order = values[rows]
+        for places, shuffle in enumerate(shuffles, 1):
+            shuffle[rows] = np.roll(in_that_order, places)
+    return shuffles
 
 
 def _g_per_bit(rows: int) -> float:
