@@ -185,7 +185,7 @@ class Comparison:
 
     @property
     def score_error(self) -> float | None:
-        """The largest difference in score before they part."""
+        """The largest difference in score before they first differ."""
         pairs = list(zip(self.device.scores, self.reference.scores, strict=False))[: self.parts_at]
         return max((abs(ours - theirs) for ours, theirs in pairs), default=None)
 
@@ -212,7 +212,7 @@ class Comparison:
         )
         gap = "" if self.score_gap is None else f", {abs(self.score_gap):.2g} apart"
         return (
-            f"The rankings part at pick {at + 1}: the device takes {ours} and the reference {theirs}{gap}. "
+            f"The rankings first differ at pick {at + 1}: the device takes {ours} and the reference {theirs}{gap}. "
             f"They share {self._shared} of {len(self._agreements)} features (overlap {self.overlap:.2f})."
         )
 
@@ -225,6 +225,9 @@ class Comparison:
 
 def compare(device: Ranking, reference: Ranking) -> Comparison:
     """Compare a ranking, such as a device's, with a reference, such as `rank(X, y)`."""
+    for given in (device, reference):
+        if not isinstance(given, Ranking):
+            raise DataError(f"compare takes two results of rank, not a {type(given).__name__}.")
     if device.features != reference.features:
         raise DataError(
             f"These rankings are of different data: {device.features:,} features against {reference.features:,}."

@@ -19,7 +19,7 @@ def test_compare_says_where_rankings_part_and_by_how_much(reference):
     comparison = nibblemi.compare(device, reference)
     assert (comparison.identical, comparison.overlap, comparison.order_agreement) == (False, 0.75, 0.25)
     assert (comparison.parts_at, comparison.score_gap, comparison.score_error) == (1, 0.5, 0.25)
-    assert "part at pick 2: the device takes c" in str(comparison)
+    assert "first differ at pick 2: the device takes c" in str(comparison)
 
 
 def test_a_shorter_ranking_parts_where_it_ends(reference):

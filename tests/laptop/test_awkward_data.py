@@ -206,6 +206,8 @@ def test_impossible_choices_of_columns_are_errors(X, y, options, message):
     ("X", "y", "message"),
     [
         ([1, 2], [0, 1], "shape"),
+        ("data.csv", "label", "not str. For a file"),
+        ({"a": [1, 2]}, [0, 1], "not dict"),
         ([[1], [2, 3]], [0, 1], "differ in length"),
         (np.empty((0, 3)), [], "nothing to rank"),
         ([[1j], [2]], [0, 1], "Complex"),

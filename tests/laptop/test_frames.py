@@ -37,6 +37,12 @@ def test_every_kind_of_time_is_binned(column):
     assert nibblemi.rank(column.to_frame(), Y).relevance == pytest.approx([1])
 
 
+def test_nullable_columns_side_by_side_rank_as_floats_with_gaps():
+    floats = X.assign(whole=np.arange(120) // 9, flag=X.noise > 0.5).astype(float).mask(np.eye(120, 4, dtype=bool))
+    nullable = floats.astype({"signal": "Float64", "whole": "Int16", "flag": "boolean"})
+    assert nibblemi.rank(nullable, Y) == nibblemi.rank(floats, Y)
+
+
 def test_polars_times_and_lazy_frames():
     frame = pl.DataFrame({"at": pl.Series(np.arange(120) * 1_000_000_007).cast(pl.Time)})
     assert nibblemi.rank(frame, Y).relevance == pytest.approx([1])

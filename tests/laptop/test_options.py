@@ -77,3 +77,8 @@ def test_a_warning_points_at_the_callers_line(call):
     with warnings.catch_warnings(record=True, action="always") as caught:
         call()
     assert [(warning.filename, warning.lineno) for warning in caught] == [(__file__, call.__code__.co_firstlineno)]
+
+
+def test_compare_names_what_is_not_a_ranking():
+    with pytest.raises(nibblemi.DataError, match="not a MISelector"):
+        nibblemi.compare(MISelector().fit(X, y), rank(X, y))

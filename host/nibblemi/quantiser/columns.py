@@ -45,7 +45,12 @@ class Table:
             self.pandas = is_a(X, "pandas", "DataFrame")
             self.frame = self.pandas or is_a(X, "polars", "DataFrame")
         if not (self.sparse or self.frame):
-            X = as_array(X)
+            given, X = X, as_array(X)
+            if not X.ndim:
+                raise DataError(
+                    f"X must be an array, a data frame or a sparse matrix, not {type(given).__name__}. For a file, "
+                    "data = nibblemi.read(path) gives data.X and data.y."
+                )
             X = X.view(np.uint8) if X.dtype.kind == "b" else X
         if len(X.shape) != 2:
             raise DataError(
@@ -124,7 +129,7 @@ class Table:
     def _is_plain(self, dtype: Any) -> bool:
         if self.frame and not self.pandas:
             return dtype.is_integer() or dtype.is_float()
-        return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+        return dtype.kind in "biuf"
 
     def block(self, part: slice) -> NDArray:
         """`values`, with text spelled out."""
@@ -147,7 +152,7 @@ class Table:
         elif part.stop - part.start == 1:
             values = read_column(self._cells[:, part.start], lambda: repr(self.names()[part.start]))
         elif self.pandas:
-            values = self.data.iloc[:, part].to_numpy(np.result_type(*set(self._dtypes[part])))
+            values = _frame_numbers(self.data.iloc[:, part], set(self._dtypes[part]))
         else:
             values = self.data[:, part].to_numpy() if self.frame else self.data[:, part]
         if not isinstance(values, Text):
@@ -177,6 +182,13 @@ class _Chosen(Table):
         if columns[-1] - columns[0] < len(columns):
             return super().read(slice(columns[0], columns[-1] + 1))
         return _readable(self.data.take(columns, axis=1) if self.data.flags.c_contiguous else self.data[:, columns])
+
+
+def _frame_numbers(frame: Any, dtypes: set[Any]) -> NDArray:
+    """pandas' own types of number have a mark for what is missing, which becomes NaN."""
+    if all(isinstance(dtype, np.dtype) for dtype in dtypes):
+        return frame.to_numpy(np.result_type(*dtypes))
+    return frame.to_numpy(np.float64, na_value=np.nan)
 
 
 def _readable(values: NDArray) -> NDArray:
