@@ -266,10 +266,29 @@ def test_a_named_column_in_even_steps_is_a_feature(write):
     assert nibblemi.read(write(frame.to_csv(index=False))).names == ["speed", "a"]
 
 
-def test_the_label_may_be_optional(write):
-    data = nibblemi.read(write(text("{},{},{}", "a,b,c\n")), require_label=False, window=10)
+def test_with_classes_the_label_is_a_column_that_holds_them_or_none(write):
+    data = nibblemi.read(write(text("{},{},{}", "a,b,c\n")), classes=["rest", "walk"], window=10)
     assert (data.y, data.X.shape) == (None, (4, 21))
-    assert list(nibblemi.read(write(text()), require_label=False).y) == Y
+    data = nibblemi.read(write(text("{},{y},{},{}", "a,doing,b,c\n")), classes=["rest", "walk", "run"], window=10)
+    assert (list(data.y), data.X.shape) == (Y[::10], (4, 21))
+
+
+@pytest.mark.parametrize("labels", [[0, 1] * 20, [10] * 30 + [20] * 10, [0] * 40, ["gut", "defekt"] * 20])
+@pytest.mark.parametrize(("form", "head"), [("{},{},{y}", "a,b,Zustand\n"), ("{},{y},{}", "a,Zustand,b\n")])
+def test_with_classes_a_column_that_may_stand_for_them_is_no_feature_unasked(write, labels, form, head):
+    path = write(text(form, head, labels))
+    with pytest.raises(DataError, match=r"--target Zustand.*--include Zustand"):
+        nibblemi.read(path, classes=["ok", "fault"], window=5)
+    assert "Zustand" in nibblemi.read(path, classes=["ok", "fault"], include="Zustand").names
+
+
+def test_a_copy_of_a_label_from_elsewhere_is_left_out(write):
+    paths = [write(text("{},{},{y}", "a,b,code\n", [i] * 40), f"{name}.csv") for i, name in enumerate("xy")]
+    assert nibblemi.read(paths, "@file").left_out == {"code": "a copy of the label"}
+    assert nibblemi.read(paths, "@file", include="code").names == ["a", "b", "code"]
+    path, listed = write(text(head="a,b,c,doing\n")), write("1\n" * 20 + "2\n" * 20, "y.txt")
+    assert nibblemi.read(path, labels=listed).names == ["a", "b", "c"]
+    assert "doing" in nibblemi.read(path, labels=write("1\n2\n" * 20, "y.txt")).names
 
 
 def test_small_files_that_are_parsed_together_keep_their_own_rows(write):

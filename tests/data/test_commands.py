@@ -32,7 +32,7 @@ def test_inspect_shows_the_table_and_every_decision(write):
 
 def test_every_flag_is_a_documented_keyword_of_read():
     flags = {one.name.removeprefix("read_") for one in inspect_command.command.params if one.name.startswith("read_")}
-    assert flags == set(inspect.signature(nibblemi.read).parameters) - {"source", "require_label"}
+    assert flags == set(inspect.signature(nibblemi.read).parameters) - {"source", "classes"}
     assert all(f"{name}: " in nibblemi.read.__doc__ for name in flags)
 
 

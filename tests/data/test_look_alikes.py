@@ -133,10 +133,22 @@ def test_shuffled_times_of_day_are_no_durations(write):
     assert nibblemi.read(write(text.to_csv(index=False))).left_out == {"when": "a timestamp"}
 
 
-@pytest.mark.parametrize("word", ["Gesamtergebnis", "Yhteensä"])
-def test_a_row_of_sums_under_any_name(write, word):
-    total = "{},{:.2f},{:.2f},{:.2f}\n".format(word, *X.sum(axis=0))
-    assert list(nibblemi.read(write("".join(["label,a,b,c\n", *lines("{y},{},{},{}"), total]))).y) == Y
+SUMS = "{:.2f},{:.2f},{:.2f}\n".format(*X.sum(axis=0))
+
+
+@pytest.mark.parametrize(
+    "end", [f"Yhteensä,{SUMS}", f",{SUMS}", f"Toplam,{SUMS}Ortalama,0,0,0\n", "Min,-2,-2,-2\nMax,2,2,2\n"]
+)
+@pytest.mark.parametrize("target", [None, "@file"])
+def test_rows_that_sum_up_under_any_name_or_none(write, end, target):
+    content = "".join(["note,a,b,c\n" if target else "label,a,b,c\n", *lines("{y},{},{},{}"), end])
+    data = nibblemi.read([write(content, "x.csv"), write(content, "y.csv")], target)
+    np.testing.assert_array_equal(data.X[["a", "b", "c"]], np.r_[X, X])
+
+
+def test_a_last_row_that_equals_the_sums_by_chance_is_data(write):
+    rows = [f"part{i},{(-1) ** i},{(-1) ** i},{i % 2}\n" for i in (*range(21), 22)]
+    assert len(nibblemi.read(write("".join(["name,a,b,label\n", *rows]))).y) == 22
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,13 @@ def test_commands_keep_codes_from_a_sample_that_loses_nothing_rare(write, log, s
     assert "walks" in run("compare", path, "--only", "walks,noise", "-k", 1).stdout
 
 
+def test_a_total_sums_up_every_batch(write, shrink_limits):
+    shrink_limits()
+    X = np.random.default_rng(0).integers(0, 99, (2500, 2))
+    rows = "".join(f"{'ab'[a % 2]},{a},{b}\n" for a, b in X)
+    np.testing.assert_array_equal(nibblemi.read(write("label,x,y\n{}Razem,{},{}\n".format(rows, *X.sum(axis=0)))).X, X)
+
+
 def zipped(**members):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():

@@ -1,9 +1,9 @@
 """DATA and the reader's flags, which every command that takes data shares."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import copy_context
-from functools import partial, wraps
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,8 +17,8 @@ from .output import say
 if TYPE_CHECKING:
     from ..data import Dataset
 
-Question = Callable[[dict[str, Any]], bool]
-"""It is asked with the command's other flags."""
+Command = Callable[..., Any]
+Flags = dict[str, Any]
 
 # Each is a keyword of `read`.
 _FLAGS: dict[str, dict[str, Any]] = {
@@ -54,54 +54,61 @@ def is_data_parameter(name: str) -> bool:
 
 
 def data_argument(
-    command: Callable[..., Any] | None = None,
     *,
     required: bool = True,
     groups: bool = False,
     windows: bool = True,
     families: bool = True,
-    require_label: Question = lambda flags: True,
-    batches: Question = lambda flags: False,
+    classes: Callable[[Flags], Sequence[str]] = lambda flags: (),
+    batches: Callable[[Flags], bool] = lambda flags: False,
     checked: bool = True,
-) -> Any:
+    require_label: Any = None,
+) -> Callable[[Command], Command]:
     """Add DATA and the reader's flags to a command, which gets them as one keyword, `data: Dataset`.
 
-    A command that takes `batches` gets its X and y from `ranked_data`. Data that is `checked` is summed up on stderr,
-    and refused if it has one row a class."""
-    if command is None:
-        settings = {"require_label": require_label, "batches": batches, "checked": checked, "families": families}
-        return partial(data_argument, required=required, groups=groups, windows=windows, **settings)  # type: ignore[arg-type]
+    `classes` and `batches` are asked with the command's other flags. A command that takes `batches` gets its X and y
+    from `ranked_data`. Data that is `checked` is summed up on stderr, and refused if it has one row a class."""
     offered = {"groups": groups, "window": windows, "features": windows and families}
     names = [name for name in _FLAGS if offered.get(name, True)]
 
-    @wraps(command)
-    def with_data(*args: Any, data: tuple[str, ...], **rest: Any) -> Any:
-        given = {name: value for name in names if (value := rest.pop(f"read_{name}")) not in (None, ())}
-        if not data:
-            if given:
-                raise click.UsageError(f"{flag_name(next(iter(given)))} needs DATA.")
-            return command(*args, data=None, **rest)
-        # pandas keeps text in pyarrow if that is installed, whose own allocator reserves 1 GB of address space.
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-        from ..data.reading import in_batches, read
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_data(*args: Any, data: tuple[str, ...], **flags: Any) -> Any:
+            given = {name: value for name in names if (value := flags.pop(f"read_{name}")) not in (None, ())}
+            if not data:
+                if given:
+                    raise click.UsageError(f"{flag_name(next(iter(given)))} needs DATA.")
+                return command(*args, data=None, **flags)
+            listed = classes(flags)
+            if require_label and flags["classes"]:
+                listed = [name.strip() for name in flags["classes"].split(",")]
+            dataset = _read(data, batches(flags), classes=listed, **given)
+            _name_numbered_columns(dataset, given, flags)
+            if checked:
+                say(summary(dataset))
+                _require_several_rows_a_class(dataset)
+            return command(*args, data=dataset, **flags)
 
-        protect_inputs((*data, *given.get("labels", ())))
-        context = copy_context()
-        context.run(in_batches.set, batches(rest))
-        dataset = context.run(read, data, require_label=require_label(rest), **given)
-        _name_numbered_columns(dataset, given, rest)
-        if checked:
-            say(summary(dataset))
-            _require_several_rows_a_class(dataset)
-        return command(*args, data=dataset, **rest)
+        for name in reversed(names):
+            flag = "--header/--no-header" if name == "header" else flag_name(name)
+            click.option(flag, f"read_{name}", **_FLAGS[name])(with_data)
+        return click.argument("data", nargs=-1, required=required)(with_data)
 
-    for name in reversed(names):
-        flag = "--header/--no-header" if name == "header" else flag_name(name)
-        click.option(flag, f"read_{name}", **_FLAGS[name])(with_data)
-    return click.argument("data", nargs=-1, required=required)(with_data)
+    return decorate
 
 
-def sends_codes(flags: dict[str, Any]) -> bool:
+def _read(sources: tuple[str, ...], batches: bool, **keywords: Any) -> "Dataset":
+    # pandas keeps text in pyarrow if that is installed, whose own allocator reserves 1 GB of address space.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    from ..data.reading import in_batches, read
+
+    protect_inputs((*sources, *keywords.get("labels", ())))
+    context = copy_context()
+    context.run(in_batches.set, batches)
+    return context.run(read, sources, **keywords)
+
+
+def sends_codes(flags: Flags) -> bool:
     """A device that bins raw samples needs every value."""
     return bool(flags["samples"] == "codes")
 
@@ -163,7 +170,7 @@ def _require_several_rows_a_class(data: "Dataset") -> None:
         )
 
 
-def _name_numbered_columns(data: "Dataset", given: dict[str, Any], flags: dict[str, Any]) -> None:
+def _name_numbered_columns(data: "Dataset", given: Flags, flags: Flags) -> None:
     """--target and --groups count the file's columns from 1. The others count features from 0, as `index` does."""
     selected = {"target": data.target, "groups": data.grouped_by}
     from_one = [

@@ -73,7 +73,7 @@ def as_cells(values: Any) -> Cells:
     """From an array or a Series."""
     if isinstance(values, Words) or values.dtype.kind not in "iuf":
         return Words.of(values)
-    numbers = np.asarray(values)
+    numbers = values if isinstance(values, np.ndarray) else values.to_numpy()
     if numbers.dtype.kind in "iu" and numbers.max(initial=0) > 2**53:
         return Words.of(numbers)  # As floats, long serial numbers would run together.
     return numbers

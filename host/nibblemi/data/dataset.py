@@ -17,7 +17,7 @@ class Dataset:
     X: Any
     """A pandas DataFrame of float64 and categorical columns; for a large LIBSVM file, a SciPy CSR matrix."""
     y: Any
-    """An array of labels; None if `require_label` was false and the data has none."""
+    """An array of labels; None if `classes` were given and the data has none."""
     target: str
     """The label column, `@file`, `@folder`, `@labels` for a file of labels, or a part of the pattern, as `@label`."""
     groups: Any = None

@@ -12,7 +12,7 @@ from .batch import Words, joined
 from .column import Column
 from .infer.draft import ROW_NUMBER, TIMESTAMP
 from .infer.moments import as_seconds
-from .infer.types import NumberStyle, read_labels
+from .infer.types import as_numbers, read_labels
 from .spelling import LABEL_NAMES, folded, is_moment, is_number, tidy, words_in
 from .table import Table
 
@@ -102,11 +102,9 @@ def _rows_of_files(table: Table, names: Column | None, count: int) -> list[slice
 
 def _seconds(table: Table, column: Column) -> NDArray[Any]:
     cells = column.whole()
-    if not isinstance(cells, Words):
-        return cells
-    if any(is_moment(tidy(cell)) for cell in cells.distinct[:5]):
+    if isinstance(cells, Words) and any(is_moment(tidy(cell)) for cell in cells.distinct[:5]):
         return as_seconds(column.name, cells)
-    return cells.lookup(NumberStyle.of(cells, table.decimal).numbers(cells)[0])
+    return as_numbers(cells, table.decimal)
 
 
 def _clock(table: Table, kinds: dict[str, str], per_file: bool) -> NDArray[Any]:
@@ -114,12 +112,10 @@ def _clock(table: Table, kinds: dict[str, str], per_file: bool) -> NDArray[Any]:
     stamps, counts = ([name for name, found in kinds.items() if found == kind] for kind in (TIMESTAMP, ROW_NUMBER))
     files, lines, _ = table.origins(np.arange(table.rows))
     if not stamps and len(table.rates) == len(table.file_columns):
-        name, clock = (
-            "seconds from each file's start",
-            (lines - 1) / np.array([table.rates.get(i, 1) for i in range(len(table.files))])[files],
-        )
-    elif stamps or counts:
-        name, clock = repr((stamps or counts)[0]), _seconds(table, table.columns[(stamps or counts)[0]])
+        rates = np.array([table.rates.get(i, 1) for i in range(len(table.files))])
+        name, clock = "seconds from each file's start", (lines - 1) / rates[files]
+    elif clocks := stamps or counts:
+        name, clock = repr(clocks[0]), _seconds(table, table.columns[clocks[0]])
     else:
         raise DataError("The labels have a start and an end, but the data has no clock. Add a column called time.")
     falls = ~(np.diff(clock) >= 0) & ((np.diff(files) == 0) | (not per_file))

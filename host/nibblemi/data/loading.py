@@ -15,7 +15,7 @@ from .decisions import Log
 from .files import File, Limits, with_filename
 from .formats import Formats
 from .infer.file_names import refuse_file_per_sensor
-from .infer.rows import blank_rows, padding_columns, summary_rows
+from .infer.rows import blank_rows, padding_columns
 from .spelling import readings, tidy
 from .table import Table
 
@@ -32,11 +32,8 @@ def load(formats: Formats, store: Store) -> Table | None:
         if missing := formats.dialect.missing:
             batch.columns = [_with_gaps(cells, missing, batch.decimal) for cells in batch.columns]
         padding = padding_columns(batch, log_of)
-        blank = blank_rows(batch, padding)
-        dropped = batch.damaged.copy()
-        dropped[summary_rows(batch, ~blank & ~dropped, log_of)] = True
         damage.add(batch)
-        table.add(batch, padding, blank, dropped)
+        table.add(batch, padding, blank_rows(batch, padding))
     if formats.libsvm:
         if table.rows:
             raise DataError("LIBSVM files go with no other format.")

@@ -57,7 +57,7 @@ def read(
     decimal: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
-    require_label: bool = True,
+    classes: Iterable[object] = (),
 ) -> Dataset:
     """Read a file, several, a folder, a zip archive, `-` (standard input) or an example.
 
@@ -81,7 +81,8 @@ def read(
         decimal: The decimal mark, `"."` or `","`.
         header: Whether the table starts with the names of its columns.
         sheet: Of a workbook; by default the largest.
-        require_label: If false, the last column and the files' names are never taken for labels, and `y` may be None.
+        classes: The labels to come, for a recording that may have none. The label is then a column that is called so
+            or holds them, and else `y` is None.
 
     >>> read("example:digits").X.shape
     (1797, 64)
@@ -89,7 +90,8 @@ def read(
     spec = _window_spec(window, features, channels)
     if letter_case is not None:
         require_choice("letter_case", letter_case, ("merge", "keep"))
-    log, limits = Log(), Limits(batched=in_batches.get() or spec is not None)
+    is_batched = in_batches.get() or spec is not None
+    log, limits = Log(), Limits(is_batched)
     label_names = as_names(labels) if labels else []
     finder = Finder(log, None if pattern is None else Pattern(pattern), label_names)
     files = finder.find(as_names(source))
@@ -108,7 +110,7 @@ def read(
     dialect = Dialect(encoding, separator, decimal, header, sheet, markers, verbatim, channels is not None)
     formats = Formats(files, dialect, log, limits)
     # What comes out of an archive is never written to disk.
-    may_spill = (in_batches.get() or spec is not None) and not any(file.packed for file in files)
+    may_spill = is_batched and not any(file.packed for file in files)
     if (table := load(formats, Store(may_spill))) is None:
         if spec or channels or label_names or gaps or include:
             raise OptionError("LIBSVM files take no window, labels, missing or include.")
@@ -122,7 +124,7 @@ def read(
             include=[include] if isinstance(include, str) else list(include),
             labels=partial(labels_from_tables, lists, letter_case) if lists else None,
             letter_case=letter_case,
-            require_label=require_label,
+            classes=list(map(str, classes)),
             doubt_markers="none" not in gaps,
         )
         data = _from_table(draft, spec, channels, per_row=str(window).lower() == "@row")
@@ -185,13 +187,10 @@ def _from_table(draft: Draft, spec: WindowSpec | None, channels: int | None, per
     if spec is None:
         data = _as_rows(recording, draft.target, table.log)
     else:
-        length = recording.rows // table.rows
-        data = windowed(
-            recording,
-            replace(spec, length=length, step=length, whole=None) if per_row else spec,
-            draft.target,
-            table.log,
-        )
+        if per_row:
+            length = recording.rows // table.rows
+            spec = replace(spec, length=length, step=length, whole=None)
+        data = windowed(recording, spec, draft.target, table.log)
     files = dict(zip((file.name for file in table.files), table.file_rows().tolist(), strict=True))
     return replace(data, left_out=draft.left_out | data.left_out, files=files, grouped_by=draft.groups_from)
 

@@ -16,7 +16,8 @@ MISSING_AMONG_NUMBERS = frozenset(
 LABEL_NAMES = ("label", "class", "target")
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\ufeff]")
-_PLAIN_NUMBER = re.compile(r"-?(?:\d+(?:\.(?:\d\d?|\d{4,}))?|0\.\d+)")
+_PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _NUMBER = re.compile(
     r"(?P<sign>[-+(]?) ?(?P<currency>[$€£¥]?) ?(?P<inner_sign>-?)"
     r"(?P<digits>\d(?:[\d.,]|[ '\u2019](?=\d{3}))*|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?"
@@ -43,7 +44,10 @@ def tidy(cell: object) -> str:
         return str(cell).lower()
     if isinstance(cell, float):
         return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", str(cell))).split())
+    text = str(cell)
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
 
 
 def folded(text: str) -> str:
@@ -74,6 +78,8 @@ def is_missing_number(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def readings(text: str) -> tuple[dict[str, float], str]:
     """The value under each decimal mark that makes `text` a number, and its unit. `1,234` has two values."""
+    if _MAYBE_THOUSANDS.fullmatch(text):
+        return {".": float(text), ",": float(text.replace(".", ""))}, ""
     if _PLAIN_NUMBER.fullmatch(text):
         return dict.fromkeys("." if "." in text else ".,", float(text)), ""
     match = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\u2013", "-"))

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError, OptionError
@@ -53,16 +54,17 @@ class Table:
         marks = self.marks - {None}
         return next(iter(marks)) if len(marks) == 1 else None
 
-    def add(self, batch: Batch, unwanted: set[int], blank: NDArray[np.bool_], dropped: NDArray[np.bool_]) -> None:
-        """Without the `unwanted` columns, the `blank` rows, which end a take, and the `dropped` ones."""
+    def add(self, batch: Batch, unwanted: set[int], blank: NDArray[np.bool_]) -> None:
+        """Without the `unwanted` columns, the `blank` rows, which end a take, and the damaged ones."""
         takes = self._takes + np.cumsum(blank)
         self._takes += int(blank.sum())
-        skipped = blank | dropped
+        skipped = blank | batch.damaged
         if skipped.all():
             return
-        kept = ~skipped if skipped.any() else slice(None)
+        is_whole = not skipped.any()
+        kept = slice(None) if is_whole else ~skipped
         files, lines = batch.files[kept], batch.lines[kept]
-        present = np.unique(files).tolist()
+        present = pd.unique(files).tolist()
         names = self._names(batch, present)
         for j, (name, written, cells) in enumerate(zip(names, batch.names, batch.columns, strict=True)):
             if j in unwanted:
@@ -70,7 +72,7 @@ class Table:
             if name not in self.columns:
                 self.columns[name] = Column(name, self.store, self.bounds, named=bool(written), unfilled=True)
             column = self.columns[name]
-            column.chunks[len(self.bounds) - 1] = self.store.put(cells[kept] if skipped.any() else cells)
+            column.chunks[len(self.bounds) - 1] = self.store.put(cells if is_whole else cells[kept])
             column.declared |= written in batch.declared
             column.unfilled = column.unfilled and written in batch.unfilled and bool(is_absent(cells[kept]).all())
         shared = frozenset(names)
@@ -163,9 +165,9 @@ class Table:
             cells = column.whole()
         else:
             counts = np.diff(np.searchsorted(self.judged, self.bounds))
-            cells = joined([chunk[np.arange(count)] for chunk, count in zip(column, counts, strict=True)])
+            cells = joined([column.chunk(i, count) for i, count in enumerate(counts.tolist())])
             if is_absent(cells).all():
-                cells = next((chunk for chunk in column if isinstance(chunk, Words) and len(chunk.distinct)), cells)
+                cells = next((words for _, words in column.worded() if len(words.distinct)), cells)
         return cells if isinstance(cells, Words) else cells.astype(np.float64, copy=False)
 
     def find(self, option: str, wanted: str | int) -> str:

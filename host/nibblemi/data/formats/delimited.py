@@ -22,7 +22,7 @@ from ..spelling import MISSING, folded, tidy
 from .text import BLOCK_BYTES, first_lines
 
 WIDE = 50
-"""From this many columns, pandas' work for each column outweighs that for each cell."""
+"""Given a type for one column, pandas works longer on each. From this many, converting cell by cell is quicker."""
 MOST_BATCH_BYTES = 12 << 20
 
 # Each row is parsed with a spare cell, which shows one that is too long. These lines also use it to say what they are.
@@ -87,7 +87,7 @@ class Delimited:
     def parsed(self, everything: bool) -> Iterator[Batch]:
         while self._waiting:
             layout, dialect, pieces = self._waiting[0]
-            enough = min(max(BLOCK_BYTES // 2, 12_000 * layout.heading.width), MOST_BATCH_BYTES)
+            enough = min(max(BLOCK_BYTES // 2, 40_000 * layout.heading.width), MOST_BATCH_BYTES)
             if not everything and len(self._waiting) == 1 and self._size < enough:
                 return
             del self._waiting[0]
@@ -171,31 +171,27 @@ def _verbatim_columns(names: list[str], width: int, dialect: Dialect) -> list[in
     return [j for wanted in tried for j in [places[name] for name in wanted if name in places][:1]]
 
 
-def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_text: list[int]) -> list[Any]:
+def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_text: list[int]) -> list[pd.Series]:
     """A row for each line, blank or not. The columns `as_text` are not converted."""
     if count < WIDE:
-        unconverted: dict[str, Any] = {"dtype": dict.fromkeys(as_text, object)}
+        unconverted: dict[str, Any] = {"dtype": dict.fromkeys(as_text, str)}
     else:
         unconverted = {"converters": dict.fromkeys(as_text, lambda cell: np.nan if cell in MISSING else cell)}
     frame = parse_csv(
-        f"{separator.join(map(str, range(count)))}\n{body}",
+        f"{separator.join(map(str, range(count)))}\n{body}",  # pandas takes the width from the first line.
         sep=r"\s+" if separator == " " else separator,
         decimal=decimal or ".",
         usecols=lambda name: True,  # With usecols, pandas cuts a long row instead of failing.
         index_col=False,
         **unconverted,
     )
-    if count < WIDE:
-        return [column for _, column in frame.items()]
-    columns: dict[int, Any] = {}
-    for dtype in (np.float64, np.int64):
-        numbers = frame.select_dtypes(dtype)
-        columns |= zip(map(int, numbers.columns.tolist()), numbers.to_numpy().T, strict=True)
-    return [columns[j] if j in columns else frame.iloc[:, j] for j in range(count)]
+    frame.columns = pd.RangeIndex(count)  # Columns are quicker to take by number than by name.
+    return [column for _, column in frame.items()]
 
 
 def parse_csv(text: str, **settings: Any) -> pd.DataFrame:
-    settings |= {"na_values": MISSING, "keep_default_na": False, "skipinitialspace": True, "skip_blank_lines": False}
+    settings |= {"na_values": MISSING, "keep_default_na": False, "skip_blank_lines": False}
+    settings["skipinitialspace"] = " " in text  # It takes pandas off its fastest path.
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.ParserWarning):
             return pd.read_csv(io.BytesIO(text.encode(errors="replace")), low_memory=False, **settings)

@@ -15,7 +15,7 @@ from ..infer.heading import HEAD_ROWS
 BLOCK_BYTES = 1 << 21
 HEAD_BYTES = 1 << 18
 LONGEST_LINE = 1 << 28
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "cp1252"}
 
 _SIGNATURES = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz", b"PAR1\x15": ".parquet"}
 _SIGNATURES |= {b"PK\x03\x04": ".xlsx or .zip", b"\xd0\xcf\x11\xe0": ".xls", b"\x93NUMPY": ".npy"}
@@ -28,40 +28,33 @@ def text_blocks(blocks: Iterator[bytes], encoding: str | None, log: Log) -> Iter
     for start, suffix in _SIGNATURES.items():
         if first.startswith(start):
             raise DataError(f"it looks like a {suffix} file, not text. Give it by a file name that ends in {suffix}.")
-    not_text = DataError(_NOT_TEXT.format(_name(encoding) if encoding else "UTF-8, UTF-16 or cp1252"))
     if encoding is None:
-        if (encoding := _encoding(first)) is None:
-            raise not_text
-        log.note("encoding", f"the text is {_name(encoding)}.", "--encoding")
+        encoding = _encoding(first)
+        log.note("encoding", f"the text is {encoding}.", "--encoding")
     try:
-        texts = codecs.iterdecode(chain([first], blocks), encoding)
-        opening = next(texts, "")
-        if "\0" in opening[:20] and 4 * opening[:1000].strip("\0").count("\0") > len(opening[:1000]):
-            raise not_text  # Binary data, which may happen to decode.
-        yield from _whole_lines(chain([opening.lstrip("\ufeff\0")], texts))
+        yield from _whole_lines(codecs.iterdecode(chain([first], blocks), encoding))
     except UnicodeError as error:
-        raise not_text from error
+        raise DataError(_NOT_TEXT.format(encoding)) from error
 
 
-def _encoding(block: bytes) -> str | None:
-    """The first of `ENCODINGS` that fits. The library's own choice, by likeness to prose, may read °C as Â°C."""
+def _encoding(block: bytes) -> str:
+    """The first of `ENCODINGS` that fits. The library's own choice, by likeness to prose, may garble a minus sign."""
     if len(block) == BLOCK_BYTES:
         # It may end inside a character. In all three encodings, an ASCII byte at an even offset starts one.
         block = block[: 2 * len(block[::2].rstrip(bytes(range(0x80, 0x100)))) - 2]
-    matches = from_bytes(block, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
-
-
-def _name(encoding: str) -> str:
-    return encoding.upper().replace("_", "-")
+    matches = from_bytes(block, cp_isolation=list(ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
+    fitting = {match.encoding for match in matches}
+    return next((name for codec, name in ENCODINGS.items() if codec in fitting), "UTF-8")
 
 
 def _whole_lines(texts: Iterator[str]) -> Iterator[str]:
     """Only the last block may lack its line end. A quoted cell that holds line breaks stays in one block."""
-    text = next(texts)
+    text = next(texts, "")
+    if "\0" in text[:20] and 4 * text[:1000].strip("\0").count("\0") > len(text[:1000]):
+        raise DataError(_NOT_TEXT.format("UTF-8"))  # Binary data may happen to decode.
+    text = text.lstrip("\ufeff\0")
     for following in texts:
-        end = _block_end(text)
-        if end:
+        if end := _block_end(text):
             yield _plain_line_ends(text[:end])
         text = text[end:] + following
         if len(text) > LONGEST_LINE:
@@ -82,7 +75,10 @@ def _block_end(text: str) -> int:
 
 
 def _plain_line_ends(text: str) -> str:
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    for end in ("\r\n", "\r\n", "\r"):  # Twice, for the \r\r\n of a serial log that was saved on Windows.
+        if "\r" in text:
+            text = text.replace(end, "\n")
+    return text
 
 
 def whole_text(blocks: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from .types import NumberStyle
 
 NUMBERS, CATEGORIES, DURATIONS, EMPTY = "numbers", "categories", "durations", "empty"
 ROW_NUMBER, ID, TIMESTAMP = "a row number", "an ID", "a timestamp"
+COPY = "a copy of the label"
 EVEN = "even steps"
 """Numbers, unless they are a clock under an unknown name."""
 
@@ -23,7 +24,7 @@ class Draft:
     labels: Callable[[Table, dict[str, str]], Words] | None
     """Gives those of a file of labels, for a table whose columns are of these kinds."""
     letter_case: str | None
-    require_label: bool
+    classes: Sequence[str]
     doubt_markers: bool
     # The decisions.
     target: str = ""

@@ -1,6 +1,5 @@
 """Rules for each batch, as it arrives: which of its columns and rows are no part of the table."""
 
-import re
 from collections.abc import Callable
 from itertools import groupby
 
@@ -9,12 +8,7 @@ from numpy.typing import NDArray
 
 from ..batch import Batch, Cells, Words, is_absent
 from ..decisions import Log
-from ..spelling import folded, is_missing_number, is_moment, is_number, tidy
-
-SUMMARY_WORDS = re.compile(
-    r"(?:grand |sub)?(?:total[se]?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:ergebnis|summe)?|average|avg|mean|median):?"
-)
-MOST_SUMMARY_ROWS = 4
+from ..spelling import is_missing_number, is_number, tidy
 
 
 def _is_nothing(cell: object) -> bool:
@@ -56,32 +50,3 @@ def blank_rows(batch: Batch, padding: set[int]) -> NDArray[np.bool_]:
         else:
             blank[blank] = is_absent(cells)
     return blank
-
-
-def summary_rows(batch: Batch, kept: NDArray[np.bool_], log_of: Callable[[int], Log]) -> list[int]:
-    """Totals at the end of each file. A word that also stands higher up is a category, as `average` may be."""
-    found: list[int] = []
-    worded = [cells for cells in (*batch.columns[:3], *batch.columns[3:][-1:]) if isinstance(cells, Words)]
-    rows = np.flatnonzero(kept)
-    for file in np.split(rows, np.flatnonzero(np.diff(batch.files[rows])) + 1) if worded else ():
-        for end in range(len(file) - 1, max(len(file) - 1 - MOST_SUMMARY_ROWS, 1), -1):
-            row, above = file[end], file[:end]
-            new = (one for one in worded if one.codes[row] >= 0 and one.codes[row] not in one.codes[above])
-            texts = (tidy(cells.distinct[cells.codes[row]]) for cells in new)
-            word = next((text for text in texts if text and not is_number(text) and not is_moment(text)), None)
-            if word is None or not (SUMMARY_WORDS.fullmatch(folded(word)) or _holds_sums(batch, row, above)):
-                break
-            found.append(row)
-            log_of(batch.files[row]).warn(
-                "rows", f"dropped row {batch.lines[row]:,}, {word!r}, which sums up the others."
-            )
-    return found
-
-
-def _holds_sums(batch: Batch, row: int, above: NDArray[np.intp]) -> bool:
-    """Tells a total in any language."""
-    columns = [cells for cells in batch.columns if not isinstance(cells, Words) and abs(cells[row]) > 0]
-    with np.errstate(all="ignore"):
-        parts = ((cells[above], cells[row]) for cells in columns)
-        sums = (np.count_nonzero(part) > 4 and np.isclose(np.nansum(part), total, rtol=1e-3) for part, total in parts)
-        return len(columns) > 1 and all(sums)

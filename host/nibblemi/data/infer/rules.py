@@ -1,5 +1,7 @@
 """From a table of cells to features, labels and groups. Each rule records what it decides."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...errors import DataError, OptionError
@@ -7,13 +9,14 @@ from ...quantiser.columns import find_columns
 from ...support.text import counted, listed, quoted
 from ..batch import Cells, Words, is_absent
 from ..column import Column
-from ..spelling import LABEL_NAMES, folded, tidy
-from .doubts import doubt_label, doubt_long_form, doubt_markers
-from .draft import CATEGORIES, DURATIONS, EMPTY, EVEN, ID, NUMBERS, ROW_NUMBER, TIMESTAMP, Draft
+from ..spelling import LABEL_NAMES, folded, is_number, tidy
+from .doubts import doubt_label, doubt_long_form, doubt_markers, doubt_no_label, is_called_label, label_like
+from .draft import CATEGORIES, COPY, DURATIONS, EMPTY, EVEN, ID, NUMBERS, ROW_NUMBER, TIMESTAMP, Draft
 from .file_names import is_by_path, labels_by_path
 from .identifiers import kind_of_numbers, kind_of_text
 from .moments import as_seconds
-from .types import NumberStyle, are_numbers, read_categories, read_labels, read_numbers
+from .totals import drop_totals
+from .types import MANY_CLASSES, NumberStyle, are_numbers, read_categories, read_labels, read_numbers
 
 
 def choose_label(draft: Draft) -> None:
@@ -30,14 +33,16 @@ def choose_label(draft: Draft) -> None:
     elif named:
         draft.target = named[0]
         table.log.note("label", f"The label is the column called {named[0]!r}.", "--target")
-    elif draft.require_label:
+    elif draft.classes:
+        if holders := [name for name in others if _holds_any(table.columns[name], draft.classes)]:
+            draft.target = holders[-1]
+            table.log.note("label", f"The label is the column that holds the classes, {draft.target!r}.", "--target")
+    else:
         filled = [name for name in others if not table.columns[name].unfilled]
         draft.target = "@file" if len(table.files) > 1 else (filled or list(table.columns))[-1]
         draft.label_is_guessed = True
         which = "each file's name" if len(table.files) > 1 else f"the last column, {draft.target!r}"
         table.log.note("label", f"No column is called label, class or target, so the label is {which}.", "--target")
-    if draft.asked_target is None and (rivals := [name for name in named if name != draft.target]):
-        table.log.warn("label", f"The label is {draft.target!r}, so {quoted(rivals)} is ranked as a feature.", "--drop")
     if draft.target == draft.groups_from and draft.target in table.columns:
         raise OptionError(f"{draft.target!r} cannot be both the label and the groups.")
     features = [name for name in others if name != draft.target]
@@ -45,6 +50,12 @@ def choose_label(draft: Draft) -> None:
     if draft.included:
         by_number = any(part.strip().isdecimal() for item in draft.include for part in str(item).split(","))
         table.log.note("columns", f"Included {quoted(sorted(draft.included))}.", "--include", notice=by_number)
+
+
+def _holds_any(column: Column, classes: Sequence[str]) -> bool:
+    """Only words count: a sensor may also give 0 and 1."""
+    wanted = {folded(name) for name in classes if not is_number(name)}
+    return any(folded(tidy(cell)) in wanted for _, words in column.worded() for cell in words.distinct[:MANY_CLASSES])
 
 
 def judge_columns(draft: Draft) -> None:
@@ -110,15 +121,30 @@ def take_groups(draft: Draft) -> None:
             raise DataError(f"Every row needs a group, but {draft.groups_from!r} is empty in {place}.")
 
 
+def find_label_copies(draft: Draft) -> None:
+    """A column that looks like a label, and has one value for each class, would give the answer away."""
+    table, y = draft.table, draft.y
+    for name in label_like(draft):
+        if y is not None and (draft.target.startswith("@") or is_called_label(name)):
+            values, classes = (
+                Words.of(table.evidence(table.columns[name])).codes.tolist(),
+                y.codes[table.judged].tolist(),
+            )
+            if len(set(values)) == len(set(classes)) == len(set(zip(values, classes, strict=True))):
+                draft.kinds[name] = COPY
+
+
 def leave_out_identifiers(draft: Draft) -> None:
     table = draft.table
     for name in [name for name in table.columns if name not in draft.included]:
-        if draft.kinds[name] in (ROW_NUMBER, ID, TIMESTAMP, EMPTY):
+        if draft.kinds[name] in (ROW_NUMBER, ID, TIMESTAMP, EMPTY, COPY):
             draft.left_out[name] = draft.kinds[name]
             del table.columns[name]
         elif draft.kinds[name] == EVEN:
             text = f"{name!r} rises in even steps, and is kept. If it is a clock, --drop it."
             table.log.warn("columns", text, "--drop")
+        elif draft.asked_target is None and folded(name) in LABEL_NAMES:
+            table.log.warn("label", f"The label is {draft.target!r}, so {name!r} is ranked as a feature.", "--drop")
     if draft.left_out:
         kinds = (f"{name!r} ({kind})" for name, kind in draft.left_out.items())
         table.log.warn("columns", f"Left out {listed(kinds, 8)}. --include COLUMN puts one back.", "--include")
@@ -144,13 +170,16 @@ def read_features(draft: Draft) -> None:
 
 
 RULES = (
+    drop_totals,
     choose_label,
     judge_columns,
     doubt_long_form,
     doubt_label,
+    doubt_no_label,
     doubt_markers,
     take_labels,
     take_groups,
+    find_label_copies,
     leave_out_identifiers,
     read_features,
 )

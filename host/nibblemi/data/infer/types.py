@@ -64,6 +64,11 @@ def _plain_number(cell: Any, mark: str | None) -> float | None:
         return None
 
 
+def as_numbers(cells: Cells, decimal: str | None) -> NDArray[Any]:
+    """With NaN for a word."""
+    return cells.lookup(NumberStyle.of(cells, decimal).numbers(cells)[0]) if isinstance(cells, Words) else cells
+
+
 def are_numbers(words: Words, numbers: NDArray[np.float64], strays: list[int]) -> bool:
     """Whether the words are strays among numbers. With few distinct numbers, they must be rare."""
     found, counts = ~np.isnan(numbers), words.counts()
@@ -79,9 +84,8 @@ def read_numbers(table: Table, column: Column, style: NumberStyle) -> None:
     def cited(words: Words, i: int, first_row: int) -> str:
         return f"{tidy(words.distinct[i])[:40]!r} ({table.place(first_row + int(np.argmax(words.codes == i)))})"
 
-    def converted(cells: Cells, first_row: int) -> Cells:
-        if not isinstance(cells, Words):
-            return cells
+    for chunk, cells in column.worded():
+        first_row = column.bounds[chunk]
         numbers, strays = style.numbers(cells)
         for i, cell in enumerate(cells.distinct if style.mark is None else ()):
             if isinstance(cell, str) and len(set((values := readings(tidy(cell))[0]).values())) > 1:
@@ -91,9 +95,7 @@ def read_numbers(table: Table, column: Column, style: NumberStyle) -> None:
                 )
         if strays:
             found.append((cells.counts()[strays].sum(), cited(cells, strays[0], first_row)))
-        return cells.lookup(numbers)
-
-    column.change(converted)
+        column.chunks[chunk] = table.store.put(cells.lookup(numbers))
     if style.has_durations:
         table.log.warn("types", f"{column.name!r} holds durations, which are read as seconds: 2:41 is 161.")
     if count := sum(count for count, _ in found):

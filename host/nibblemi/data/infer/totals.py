@@ -1,0 +1,90 @@
+"""Rows at the end of a file that sum up the others."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..batch import Words
+from ..column import Column
+from ..spelling import folded, is_moment, is_number, tidy
+from ..table import Table
+from .draft import Draft
+from .heading import COLUMNS_JUDGED
+from .types import as_numbers
+
+MOST_ROWS = 6
+# Max is left out: it is also a name.
+_SUMMARY = re.compile(
+    r"(?:grand |sub)?(?:total[se]?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:ergebnis|summe)?|average|avg|mean|median"
+    r"|mittelwert|durchschnitt|moyenne|promedio|std|stdev|min|minimum|maximum):?"
+)
+
+
+def drop_totals(draft: Draft) -> None:
+    """A file's data ends at a row that is called a total or holds sums, if only rows with a new word follow it."""
+    table, sizes = draft.table, draft.table.file_rows()
+    files, from_end = np.nonzero(np.arange(MOST_ROWS) < sizes[:, None] - 2)
+    stops = np.cumsum(sizes)[files]
+    rows, starts = stops - 1 - from_end, stops - sizes[files]
+    if not len(rows):
+        return
+    columns, words = list(table.columns.values()), np.full(len(rows), "", object)
+    for column in [*columns[:3], *columns[3:][-1:]]:
+        words = np.where(words == "", _new_words(column, rows, files), words)
+    is_called_so = np.array([bool(word and _SUMMARY.fullmatch(folded(word))) for word in words])
+    is_total = is_called_so | _hold_sums(table, rows, starts, words != "")
+    wanted = np.ones(table.rows if is_total.any() else 0, bool)
+    for i in np.flatnonzero(is_total):
+        if all(
+            word or total for word, total in zip(words[i - from_end[i] : i], is_total[i - from_end[i] : i], strict=True)
+        ):
+            wanted[rows[i] : stops[i]] = False
+    if not wanted.all():
+        for i in np.flatnonzero(~wanted[rows])[::-1]:
+            called = f", {words[i]!r}" if words[i] else ""
+            text = f"dropped row {table.origins(rows[i])[1]:,}{called}, which sums up the others."
+            table.log.about(table.files[files[i]].name).warn("rows", text)
+        table.keep(wanted)
+
+
+def _new_words(column: Column, rows: NDArray[Any], files: NDArray[Any]) -> NDArray[Any]:
+    """The word in each of these rows, or "". One that also stands higher up is a category, as `average` may be."""
+    if not isinstance(cells := column.take(rows), Words):
+        return np.full(len(rows), "", object)
+    words = [cell for cell in cells.distinct if not is_number(tidy(cell)) and not is_moment(tidy(cell))]
+    allowed = Counter(cell for cell, _ in set(zip(cells.lookup(cells.distinct, None), files, strict=True)))
+    for _, chunk in column.worded() if words else ():
+        found = pd.Index(chunk.distinct, object).isin(words)
+        allowed.subtract(dict(zip(chunk.distinct[found], chunk.counts()[found].tolist(), strict=True)))
+    new = {word for word in words if allowed[word] == 0}
+    return cells.lookup(np.array([tidy(cell) if cell in new else "" for cell in cells.distinct], object), "")
+
+
+def _hold_sums(
+    table: Table, rows: NDArray[Any], starts: NDArray[Any], has_word: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Tells a total in any language, or with no word at all. Small whole numbers may equal a sum by chance."""
+    hits, misses = np.zeros((2, len(rows)), int)
+    for column in list(table.columns.values())[:COLUMNS_JUDGED]:
+        values = np.nan_to_num(as_numbers(column.take(rows), table.decimal), posinf=0, neginf=0)
+        if values[misses <= hits + 1].any():
+            ends = _sums_above(column, np.r_[starts, rows], table.decimal)
+            sums, terms = ends[:, len(rows) :] - ends[:, : len(rows)]
+            is_sum = np.isclose(sums, values, rtol=1e-3)
+            hits += is_sum & (terms > 4) & ((abs(values) >= 10) | (values % 1 != 0))
+            misses += ~is_sum & (values != 0)
+    return (hits + has_word >= 2) & (hits > 2 * misses)
+
+
+def _sums_above(column: Column, rows: NDArray[Any], decimal: str | None) -> NDArray[np.float64]:
+    """Of all the numbers above each of these rows: their sum, and how many are not 0."""
+    sums = np.zeros((2, len(rows)))
+    for cells, start in zip(column, column.bounds, strict=False):
+        numbers = np.nan_to_num(np.r_[0.0, as_numbers(cells, decimal)], posinf=0, neginf=0)
+        above = np.clip(rows - start, 0, len(cells))
+        sums += np.cumsum(numbers)[above], np.cumsum(numbers != 0)[above]
+    return sums
