@@ -107,6 +107,12 @@ def test_groups_expose_channels_that_only_drift():
     assert quick(cv=GroupKFold(3)).fit(*sets[0]).n_folds_ == 3
 
 
+def test_a_class_in_one_group_is_given_by_its_name():
+    X, y = small()
+    with pytest.warns(NibblemiWarning, match="held out: idle"):
+        quick().fit(X, np.array(["idle", "busy"])[y], groups=y * np.arange(120) % 4)
+
+
 def test_a_rare_class_survives_the_row_limit():
     X, y = np.random.default_rng(0).normal(size=(20_000, 6)), np.arange(20_000) % 500 == 0
     X[:, 2] += 3 * y

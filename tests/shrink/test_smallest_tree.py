@@ -1,6 +1,8 @@
 """Binary splits, pruning to a number of leaves, and the search among the methods."""
 
 import json
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -77,6 +79,40 @@ def test_the_winner_is_named_and_its_model_can_be_fitted_again():
     assert {one.method for one in result.tried} == {"binary", "prune", "p+vs"}
     assert np.array_equal(clone(result.model).fit(X, y).predict(X), result.model.predict(X))
     assert result.to_dict() == nibblemi.shrink(X, y, n_jobs=2).to_dict()
+
+
+@pytest.mark.parametrize("min_ar", [0.9, 0.99])
+@pytest.mark.slow
+def test_a_tree_that_is_grown_only_as_far_as_needed_is_that_of_growing_it_all(min_ar):
+    X = np.random.default_rng(0).normal(size=(20_000, 3))
+    y = np.digitize(X.sum(axis=1), [-0.7, 0.7])
+    model = nibblemi.shrink(X, y, method="binary", min_ar=min_ar, cv=2).model
+    assert np.array_equal(clone(model).fit(X, y).predict_proba(X), model.predict_proba(X))
+
+
+@pytest.mark.filterwarnings("ignore:The small tree finds")
+def test_an_ar_below_the_target_is_said():
+    X = np.random.default_rng(0).integers(2, size=(1000, 2))
+    # The second column matters in few of the training rows, and in all of the held-out ones.
+    X[:800, 1] *= np.arange(800) % 20 == 0
+    y, cv = X[:, 0] ^ X[:, 1], [(np.arange(800), np.arange(800, 1000))]
+    missed, kept = (nibblemi.shrink(X, y, cv=cv, min_ar=min_ar) for min_ar in (0.9, 1))
+    assert missed.ar < 0.6 and missed.to_dict()["misses_min_ar"] and "AR is below the target of 0.9" in str(missed)
+    assert kept.ar == 1 and "target" not in str(kept)
+
+
+@pytest.mark.slow
+def test_the_commands_do_not_wait_for_scikit_learn_or_scipy(tmp_path):
+    script = """
+import sys
+from nibblemi.cli.main import main
+for line in ("shrink -o tree.h", "rsfs --draws 5", "sweep --bits 8", "plan --ram 2K"):
+    main([*line.split(), "rows.csv"], standalone_mode=False)
+assert not {"sklearn", "scipy"} & sys.modules.keys()
+"""
+    X, y = noisy_sum(0, 100)
+    pd.DataFrame(X).add_prefix("c").assign(label=y).to_csv(tmp_path / "rows.csv", index=False)
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
 
 
 def test_a_branch_for_each_category_wins_where_it_is_smaller():

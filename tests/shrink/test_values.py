@@ -131,12 +131,14 @@ def test_held_out_labels_do_not_choose_the_tree(method):
     assert honest.original_accuracy == C45Classifier().fit(X[:600], y[:600]).score(X[600:], y[600:])
 
 
-@pytest.mark.filterwarnings("ignore:The small tree finds")
+@pytest.mark.filterwarnings("ignore:The small tree")
 @pytest.mark.slow
 def test_groups_expose_a_channel_that_only_drifts():
     X, y, groups = drifting(0, 10)
     assert nibblemi.shrink(X[:, 1:6], y, shuffle=True).accuracy > 0.9
-    assert nibblemi.shrink(X[:, 1:6], y, groups=groups).accuracy < 0.7
+    # Ten recordings are ten guesses, so one draw says little.
+    draws = (drifting(seed, 10) for seed in range(4))
+    assert np.mean([nibblemi.shrink(X[:, 1:6], y, groups=groups).accuracy for X, y, groups in draws]) < 0.6
     with pytest.warns(NibblemiWarning, match="too few groups"):
         assert len(nibblemi.shrink(X[:240], y[:240], groups=groups[:240] // 2).folds) == 2
 

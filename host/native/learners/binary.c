@@ -28,17 +28,25 @@ typedef struct {
     tree_node test;
 } candidate;
 
-/* Adds the cases to the line of their class. */
-static void tabulate(const tree *t, double *lines, tree_arrivals in, size_t feature, seen_levels *seen) {
-    const uint8_t *column = t->columns + feature * t->data.rows;
-    bool present[BINARY_LINE] = {false};
+/* Adds the cases to the lines of `count` features from `first` on, and notes the levels that they have. */
+static inline void tabulate(const tree *t, binary_lines *lines, tree_arrivals in, size_t first, size_t count,
+                            bool present[][BINARY_LINE]) {
+    const uint8_t *all_codes = t->data.codes + first;
+    size_t features = t->data.features;
     for (size_t i = 0; i < in.count; i++) {
-        uint8_t code = column[in.cases[i].row];
-        lines[in.cases[i].label * BINARY_LINE + code] += in.cases[i].weight;
-        present[code] = true;
+        tree_case one = in.cases[i];
+        const uint8_t *codes = all_codes + one.row * features;
+        for (size_t at = 0; at < count; at++) {
+            uint8_t code = codes[at];
+            lines[one.label][at][code] += one.weight;
+            present[at][code] = true;
+        }
     }
+}
+
+static void list_levels(const bool *present, size_t levels, seen_levels *seen) {
     size_t count = 0;
-    for (size_t level = 0; level < t->data.levels[feature]; level++) {
+    for (size_t level = 0; level < levels; level++) {
         seen->level[count] = (uint8_t)level;
         count += present[level];
     }
@@ -76,10 +84,10 @@ static tree_node test_at(size_t feature, const seen_levels *seen, size_t i, bool
     return (tree_node){.feature = (int32_t)feature, .low = low, .high = TREE_UNKNOWN - 1};
 }
 
-static void try_feature(const tree *t, double *lines, tree_arrivals in, const double *counts, size_t feature,
+static void try_feature(const tree *t, binary_lines *lines, const bool *present, const double *counts, size_t feature,
                         candidate *best) {
     seen_levels seen;
-    tabulate(t, lines, in, feature, &seen);
+    list_levels(present, t->data.levels[feature], &seen);
     bool ordered = t->ordered[feature] || seen.count <= 2;
     sides all;
     all.tests = ordered && seen.count ? seen.count - 1 : seen.count;
@@ -88,7 +96,7 @@ static void try_feature(const tree *t, double *lines, tree_arrivals in, const do
     memset(all.by_rows, 0, 2 * entries * sizeof *all.by_rows);
     memset(all.by_class, 0, 2 * entries * sizeof *all.by_class);
     for (size_t label = 0; label < t->data.classes; label++)
-        if (counts[label] > 0) add_class(&all, lines + label * BINARY_LINE, &seen, ordered);
+        if (counts[label] > 0) add_class(&all, lines[label][feature % BINARY_BATCH], &seen, ordered);
     if (!all.tests) return;
     add_x_log_x(all.by_rows, all.rows, 2 * entries);
 
@@ -101,8 +109,15 @@ static void try_feature(const tree *t, double *lines, tree_arrivals in, const do
     }
 }
 
-tree_node binary_test(const tree *t, double *lines, tree_arrivals in, const double *counts, int depth) {
+tree_node binary_test(const tree *t, binary_lines *lines, tree_arrivals in, const double *counts, int depth) {
     candidate best = {depth < SPECULATIVE_DEPTH ? -HUGE_VAL : 0, {.feature = TREE_LEAF}};
-    for (size_t feature = 0; feature < t->data.features; feature++) try_feature(t, lines, in, counts, feature, &best);
+    for (size_t first = 0; first < t->data.features; first += BINARY_BATCH) {
+        bool present[BINARY_BATCH][BINARY_LINE] = {{false}};
+        size_t count = t->data.features - first < BINARY_BATCH ? t->data.features - first : BINARY_BATCH;
+        /* A loop of fixed length is unrolled. */
+        if (count == BINARY_BATCH) tabulate(t, lines, in, first, BINARY_BATCH, present);
+        else tabulate(t, lines, in, first, count, present);
+        for (size_t at = 0; at < count; at++) try_feature(t, lines, present[at], counts, first + at, &best);
+    }
     return best.test;
 }

@@ -6,7 +6,7 @@
 /* What the children of one test have in common. */
 typedef struct {
     multiway_workspace *multiway; /* NULL for a binary tree */
-    double *binary_lines;         /* NULL for a multiway tree */
+    binary_lines *binary;         /* NULL for a multiway tree */
     int depth;
     double *unknown_lines; /* see multiway_test */
 } siblings;
@@ -37,15 +37,16 @@ static double grow(tree *t, int32_t node, tree_arrivals in, void *context) {
     tree_tally tally = tree_count(t, in, counts);
     t->nodes[node] = (tree_node){.feature = TREE_LEAF};
     bool too_few_rows = tally.rows < 2 * t->min_rows - ROUNDING;
-    if (tally.errors < NEGLIGIBLE || too_few_rows || family->depth == TREE_MAX_DEPTH) return tally.errors;
+    bool too_few_errors = tally.errors < t->min_errors + NEGLIGIBLE;
+    if (too_few_errors || too_few_rows || family->depth == TREE_MAX_DEPTH) return tally.errors;
 
     tree_node test = t->data.binary
-                         ? binary_test(t, family->binary_lines, in, counts, family->depth)
+                         ? binary_test(t, family->binary, in, counts, family->depth)
                          : multiway_test(t, family->multiway, in, counts, tally.rows, &family->unknown_lines);
     test.first = (int32_t)t->size;
     if (test.feature == TREE_LEAF || !add_nodes(t, tree_branches(&t->data, test.feature))) return tally.errors;
     t->nodes[node] = test;
-    siblings children = {family->multiway, family->binary_lines, family->depth + 1, NULL};
+    siblings children = {family->multiway, family->binary, family->depth + 1, NULL};
     double errors = tree_descend(t, node, in, grow, &children);
     free(children.unknown_lines);
     if (errors < tally.errors - NEGLIGIBLE) return errors;
@@ -57,10 +58,10 @@ static double grow(tree *t, int32_t node, tree_arrivals in, void *context) {
 
 void tree_grow(tree *t, tree_case *cases, size_t count) {
     siblings root = {0};
-    if (t->data.binary) root.binary_lines = calloc(t->data.classes * BINARY_LINE, sizeof *root.binary_lines);
+    if (t->data.binary) root.binary = calloc(t->data.classes, sizeof *root.binary);
     else root.multiway = multiway_new(&t->data);
-    if (!root.binary_lines && !root.multiway) t->out_of_memory = true;
+    if (!root.binary && !root.multiway) t->out_of_memory = true;
     if (add_nodes(t, 1)) grow(t, 0, (tree_arrivals){.cases = cases, .count = count}, &root);
-    free(root.binary_lines);
+    free(root.binary);
     multiway_free(root.multiway);
 }

@@ -66,18 +66,17 @@ static void fit(tree *t, const uint8_t *labels) {
     free(cases);
 }
 
-/* The tree is binary unless `columns` and `ordered` are empty. */
+/* The tree is binary unless `ordered` is empty. */
 static PyObject *grow_tree(PyObject *module, PyObject *arguments) {
-    enum { CODES, LEVELS, LABELS, COLUMNS, ORDERED, BUFFERS };
+    enum { CODES, LEVELS, LABELS, ORDERED, BUFFERS };
     Py_buffer b[BUFFERS];
     Py_ssize_t classes;
     tree t = {0};
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "y*y*y*y*y*nddd", b + CODES, b + LEVELS, b + LABELS, b + COLUMNS, b + ORDERED,
-                          &classes, &t.min_rows, &t.confidence, &t.deviate))
+    if (!PyArg_ParseTuple(arguments, "y*y*y*y*ndddd", b + CODES, b + LEVELS, b + LABELS, b + ORDERED, &classes,
+                          &t.min_rows, &t.min_errors, &t.confidence, &t.deviate))
         return NULL;
     t.data = data_of(b + CODES, b + LEVELS, classes, b[ORDERED].len > 0);
-    t.columns = b[COLUMNS].buf;
     t.ordered = b[ORDERED].buf;
     Py_BEGIN_ALLOW_THREADS
     fit(&t, b[LABELS].buf);

@@ -21,9 +21,14 @@ void multiway_free(multiway_workspace *w);
 tree_node multiway_test(const tree *t, multiway_workspace *w, tree_arrivals in, const double *counts, double rows,
                         double **unknown_lines);
 
-/* binary.c: two branches, by information gain. `lines` has BINARY_LINE zeros for each class, and is left so. */
+/* binary.c: two branches, by information gain. */
 #define BINARY_LINE 256
+#define BINARY_BATCH 8 /* features tabulated in one pass over the cases */
 
-tree_node binary_test(const tree *t, double *lines, tree_arrivals in, const double *counts, int depth);
+/* One class's weight at each level of each feature of a batch. */
+typedef double binary_lines[BINARY_BATCH][BINARY_LINE];
+
+/* `lines` has zeros for each class, and is left so. */
+tree_node binary_test(const tree *t, binary_lines *lines, tree_arrivals in, const double *counts, int depth);
 
 #endif

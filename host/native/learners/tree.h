@@ -43,9 +43,9 @@ static inline size_t tree_branch(const tree_data *data, tree_node test, uint8_t 
 
 typedef struct {
     tree_data data;
-    const uint8_t *columns;     /* for a binary tree: the same codes, features x rows */
     const uint8_t *ordered;     /* for a binary tree: per feature, whether its levels are bins and not categories */
     double min_rows;            /* that two branches of a test must each have */
+    double min_errors;          /* a node with fewer is not split */
     double confidence, deviate; /* of pruning, and the normal deviate with that upper tail */
     tree_node *nodes;           /* the root comes first; pruning leaves unreachable ones */
     double *counts;             /* nodes x classes */

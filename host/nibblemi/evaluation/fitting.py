@@ -8,9 +8,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import validate_data
 
 from ..errors import DataError
-from ..options import Options
 from ..quantiser.columns import Table
-from ..quantiser.encoding import choose_columns
 from ..support.checks import require_count
 from ..support.text import positional_names
 
@@ -39,11 +37,6 @@ class ColumnSelector(SelectorMixin):
         except np.exceptions.DTypePromotionError:
             # scikit-learn wants one array of all the columns first, and NumPy has no type for times beside numbers.
             return X.iloc[:, self.get_support()].to_numpy()
-
-
-def chosen_columns(table: Table, only: Any, drop: Any) -> list[int]:
-    """The positions that `only` and `drop` leave, as `rank` reads them."""
-    return choose_columns(table.names(), Options(only=only, drop=drop))[0]
 
 
 def feature_names(estimator: Any) -> list[str]:

@@ -10,17 +10,18 @@ from numpy.typing import NDArray
 
 from ..support.text import printable
 from .search import Checkpoint
+from .selection import leaders
 
 SHOWN = 20
 NAME_LENGTH = 28
 
 
 def convergence(
-    history: Sequence[Checkpoint], names: Sequence[str], relevance: NDArray, threshold: float, unit: str
+    history: Sequence[Checkpoint], names: list[str], relevance: NDArray, columns: NDArray, threshold: float, method: str
 ) -> Figure:
-    """`names` and `relevance` are those of the features, best first. `unit` says what relevance is."""
+    """`names` and `relevance` are of all columns, and `columns` are those that were searched."""
     figure = Figure(figsize=(10, 4.2), layout="constrained")
-    progress, leaders = figure.subplots(1, 2, width_ratios=(3, 2))
+    progress, bars = figure.subplots(1, 2, width_ratios=(3, 2))
 
     iterations, kept, _ = zip(*history, strict=True)
     progress.plot(iterations, kept, drawstyle="steps-post")
@@ -31,13 +32,14 @@ def convergence(
     progress.set(xlabel="iterations", ylabel="features kept", xlim=(0, None), ylim=(0, max(kept) + 1))
     progress.yaxis.set_major_locator(MaxNLocator(integer=True))
 
-    best = relevance[:SHOWN]
+    shown = leaders(relevance, columns)[:SHOWN]
+    best = relevance[shown]
     rows = np.arange(len(best))
-    leaders.barh(rows, best, color=np.where(best > threshold, "C0", "0.75"))
-    labels = [printable(name)[:NAME_LENGTH] for name in names[:SHOWN]]
-    leaders.set_yticks(rows, labels, parse_math=False, fontsize="small")
-    leaders.axvline(threshold, color="black", linewidth=1)
-    leaders.invert_yaxis()
-    leaders.locator_params(axis="x", nbins=5)
-    leaders.set_xlabel(unit)
+    bars.barh(rows, best, color=np.where(best > threshold, "C0", "0.75"))
+    labels = [printable(names[j])[:NAME_LENGTH] for j in shown]
+    bars.set_yticks(rows, labels, parse_math=False, fontsize="small")
+    bars.axvline(threshold, color="black", linewidth=1)
+    bars.invert_yaxis()
+    bars.locator_params(axis="x", nbins=5)
+    bars.set_xlabel("z-score against the dummies" if method == "paper" else "lead over the best dummy")
     return figure

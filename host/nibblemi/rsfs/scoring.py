@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 
 from ..evaluation.folds import Split
 from ..evaluation.neighbours import classify
@@ -46,6 +45,8 @@ class Scorer:
     def _by_estimator(
         self, train: NDArray, labels: NDArray, test: NDArray, subsets: NDArray, rng: np.random.Generator
     ) -> NDArray:
+        from sklearn.base import clone
+
         model = clone(self.estimator)
         unseeded = [name for name, value in model.get_params().items() if "random_state" in name and value is None]
         model.set_params(**dict.fromkeys(unseeded, int(rng.integers(2**31))))

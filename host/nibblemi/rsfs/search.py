@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
 from ..errors import notice
 from ..support.progress import task
@@ -92,6 +92,8 @@ def _cautious_mean(by_fold: NDArray[np.float64]) -> NDArray[np.float64]:
 
     A channel that drifts has one lucky or unlucky value per recording, where a shuffled dummy has one per row, so its
     mean alone would often beat the dummies."""
+    from scipy.special import stdtrit
+
     folds = len(by_fold)
     if folds == 1:
         return by_fold[0]
@@ -123,7 +125,7 @@ def paper(
     max_iter: int,
 ) -> Outcome:
     """Accumulates gains on one split, and compares them with accumulators that are credited at random."""
-    width, threshold = pool.shape[1], float(ndtri(cutoff))
+    width, threshold = pool.shape[1], NormalDist().inv_cdf(cutoff)
     real, dummy = np.zeros(width), np.zeros(dummies)
     history: list[Checkpoint] = []
     iterations, recall_sum = 0, 0.0

@@ -8,10 +8,15 @@ from numpy.typing import NDArray
 from .._learners import UNKNOWN
 from ..errors import DataError
 from ..quantiser import Quantiser
-from ..quantiser.columns import Table
+from ..quantiser.columns import Table, by_columns
 
 Codes = NDArray[np.uint8]
 MAX_SPARSE_CELLS = 200_000_000
+
+
+def by_rows(codes: Codes) -> Codes:
+    """The same matrix with contiguous rows."""
+    return np.ascontiguousarray(by_columns(codes.T).T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +40,9 @@ class Bins:
         """Row-major. A gap or a category never seen is UNKNOWN, even in a column that was complete when fitted."""
         levels = self.levels
         with_gaps = replace(self.quantiser, levels=levels + 1, has_missing=np.ones(len(levels), bool))
-        codes = np.array(with_gaps.transform(table)[:], order="C")
-        codes[codes == levels] = UNKNOWN
-        return codes
+        codes = with_gaps.transform(table)[:]
+        np.copyto(codes, UNKNOWN, where=codes == levels)
+        return by_rows(codes)
 
     def device_edges(self, feature: int, wanted: NDArray[np.intp], dtype: str) -> NDArray:
         """Some edges of one feature, since those that a tree never tests need not fit the type."""

@@ -1,6 +1,5 @@
 """C4.5 as a scikit-learn classifier."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,14 +12,12 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from ..errors import DataError, OptionError
 from ..evaluation.fitting import checked_table, feature_names, require_labels, supervised_tags
 from ..options import MAX_LEVELS, Options
-from ..quantiser.columns import Table
 from ..support.checks import require_count, require_positive
-from ..traits import RAW_SAMPLE_TYPES
 from .bins import Bins, Codes
 from .defaults import BINNING, BINS, CONFIDENCE, MIN_ROWS
 from .growing import grow
-from .header import check_samples, first_fault, header
-from .tree import Tree
+from .header import header
+from .model import Model
 
 if TYPE_CHECKING:
     from ..data import Windowing
@@ -94,15 +91,12 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
             min_rows=self.min_rows,
             confidence=self.confidence,
         )
-        return self._adopt(table, range(table.width), classes, bins, grown.tree(self.max_leaves))
+        return self._adopt(Model.of(grown.tree(self.max_leaves), bins, table, range(table.width), classes))
 
-    def _adopt(self, table: Table, columns: Sequence[int], classes: NDArray, bins: Bins, tree: Tree) -> "C45Classifier":
-        """The bins and the tree number their features among `columns` of the table."""
-        self.columns_, self.classes_, self.bins_, self.tree_ = np.array(columns), classes, bins, tree
-        self.n_leaves_, self.used_features_ = tree.leaves, self.columns_[tree.tested]
-        numeric = [j for j in tree.tested if bins.quantiser.categories[j] is None]
-        edges = {columns[j]: bins.quantiser.edges[j][tree.edges_used(j)] for j in numeric}
-        self._sample_faults = {samples: first_fault(table, edges, samples) for samples in RAW_SAMPLE_TYPES}
+    def _adopt(self, model: Model) -> "C45Classifier":
+        self.columns_, self.classes_, self.bins_, self.tree_ = model.columns, model.classes, model.bins, model.tree
+        self.n_leaves_, self.used_features_ = model.tree.leaves, model.columns[model.tree.tested]
+        self._sample_faults = model.sample_faults
         return self
 
     def predict(self, X: Any) -> NDArray:
@@ -121,12 +115,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
 
         With `window`, which is `Dataset.window`, it also computes the tree's features from a buffer of samples."""
         check_is_fitted(self)
-        check_samples(samples, window)
-        if fault := self._sample_faults[samples]:
-            raise DataError(fault)
-        return header(
-            self.tree_, self.bins_, self.columns_, feature_names(self), self.classes_, prefix, samples, window
-        )
+        model = Model(self.tree_, self.bins_, self.columns_, feature_names(self), self.classes_, self._sample_faults)
+        return header(model, prefix, samples, window)
 
     def _codes(self, X: Any) -> Codes:
         check_is_fitted(self)
@@ -134,6 +124,15 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         return supervised_tags(super().__sklearn_tags__())
+
+
+def classifier_of(model: Model, named: bool, keywords: dict[str, Any]) -> C45Classifier:
+    """As if it had been fitted with these keywords; on a data frame, if the columns are `named`."""
+    classifier = C45Classifier(**keywords)._adopt(model)
+    classifier.n_features_in_ = len(model.names)
+    if named:
+        classifier.feature_names_in_ = np.array(model.names, object)
+    return classifier
 
 
 def class_labels(estimator: Any, y: Any, rows: int) -> tuple[NDArray, Codes]:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from .. import _learners
 from .._learners import LEAF, SHARE_BITS
-from ..quantiser.columns import by_columns
 from .bins import Bins, Codes
 from .defaults import CONFIDENCE, MIN_ROWS
 from .tree import Tree
@@ -29,6 +28,8 @@ class Grown:
     ranges: Codes | None
     counts: NDArray[np.float64]
     """Nodes by classes."""
+    min_errors: float
+    """Nodes with fewer training errors were not split."""
     depth: int = 0
 
     def tree(self, max_leaves: int | None = None) -> Tree:
@@ -46,6 +47,13 @@ class Grown:
         """Those of `tree(max_leaves)`."""
         return max(size for size in self._pruning[1] if size <= max_leaves)
 
+    def is_grown_for(self, max_leaves: int) -> bool:
+        """Whether `tree(max_leaves)` would be the same without `min_errors`. No test saves more than its node costs."""
+        if not self.min_errors:
+            return True
+        price = self._pruning[1][self.leaves_within(max_leaves)]
+        return bool(price > (self.min_errors + 1) * _error_costs(self.counts[0]).max())
+
     def reachable(self) -> "Grown":
         """In breadth-first order, without the nodes that pruning cut off."""
         branches = self._branches()
@@ -56,7 +64,8 @@ class Grown:
         order = np.concatenate(generations)
         first = (1 + np.cumsum(branches[order]) - branches[order]).astype(np.int32)
         ranges = None if self.ranges is None else self.ranges[order]
-        return Grown(self.levels, self.feature[order], first, ranges, self.counts[order], len(generations) - 1)
+        depth = len(generations) - 1
+        return Grown(self.levels, self.feature[order], first, ranges, self.counts[order], self.min_errors, depth)
 
     def _branches(self) -> NDArray[np.intp]:
         of_a_test = self.levels[self.feature].astype(np.intp) if self.ranges is None else 2
@@ -87,6 +96,7 @@ def grow(
     *,
     binary: bool = False,
     min_rows: float = MIN_ROWS,
+    min_errors: float = 0,
     confidence: float | None = CONFIDENCE,
 ) -> Grown:
     """`codes` are row-major, as `bins` gives them. With no rows, the tree is one leaf that votes evenly."""
@@ -95,25 +105,28 @@ def grow(
         codes,
         bins.levels,
         labels,
-        np.ascontiguousarray(by_columns(codes).T) if binary else b"",
         np.array([categories is None for categories in bins.quantiser.categories]) if binary else b"",
         classes,
         min_rows,
+        min_errors,
         confidence or 0,
         deviate,
     )
     nodes = np.frombuffer(raw_nodes, np.int32).reshape(-1, 4)
     counts = np.frombuffer(raw_counts).reshape(-1, classes) if len(codes) else np.ones((1, classes))
     ranges = nodes[:, 2:].astype(np.uint8) if binary else None
-    return Grown(bins.levels, nodes[:, 0], nodes[:, 1], ranges, counts).reachable()
+    return Grown(bins.levels, nodes[:, 0], nodes[:, 1], ranges, counts, min_errors).reachable()
+
+
+def _error_costs(class_rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For a row of each class: a plain error plus a class-balanced one, so that a rare class is not pruned first."""
+    return 1 + class_rows.mean() / np.maximum(class_rows, SMALLEST_CLASS)
 
 
 def _costs(counts: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each node's errors as a leaf: plain ones plus class-balanced ones, so that a rare class is not pruned first."""
-    class_rows = counts[0]
-    weights = 1 + class_rows.mean() / np.maximum(class_rows, SMALLEST_CLASS)
-    wrong = np.arange(len(class_rows)) != counts.argmax(axis=1)[:, None]
-    return (counts * wrong * weights).sum(axis=1)
+    """Of each node's errors as a leaf."""
+    wrong = np.arange(counts.shape[1]) != counts.argmax(axis=1)[:, None]
+    return (counts * wrong * _error_costs(counts[0])).sum(axis=1)
 
 
 def _worth(costs: list[float], first: list[int], branches: list[int]) -> NDArray[np.float64]:

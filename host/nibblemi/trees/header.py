@@ -1,19 +1,16 @@
 """A fitted tree and its bins as a C header."""
 
-from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._learners import LEAF, SHARE_BITS
-from ..errors import OptionError
-from ..quantiser.columns import Table
-from ..quantiser.samples import sample_fault
+from ..errors import DataError, OptionError
 from ..support.checks import require_choice
 from ..support.templates import render_c
 from ..traits import RAW_SAMPLE_TYPES
-from .bins import Bins
+from .model import Model
 from .tree import Tree
 
 if TYPE_CHECKING:
@@ -26,30 +23,11 @@ def check_samples(samples: str, window: "Windowing | None") -> None:
         raise OptionError("Window features are float32 samples.")
 
 
-def first_fault(table: Table, edges: Mapping[int, Iterable[float]], samples: str) -> str | None:
-    """Why one of the columns, each given with its edges, cannot be samples of that type."""
-    names, data = table.names(), table.data
-    for j, own in edges.items():
-        values = data.data[data.indptr[j] : data.indptr[j + 1]] if table.sparse else table.read(slice(j, j + 1))
-        # The header always takes INT16_MIN for a gap, so each column is judged as if it had one.
-        if isinstance(values, np.ndarray) and (
-            fault := sample_fault(np.append(values, np.nan), names[j], samples, own)
-        ):
-            return fault
-    return None
-
-
-def header(
-    tree: Tree,
-    bins: Bins,
-    columns: NDArray[np.intp],
-    names: list[str],
-    classes: NDArray,
-    prefix: str,
-    samples: str,
-    window: "Windowing | None",
-) -> str:
-    """`columns` says where each of the tree's features is among all the columns, which have these `names`."""
+def header(model: Model, prefix: str, samples: str, window: "Windowing | None") -> str:
+    check_samples(samples, window)
+    if fault := model.sample_faults[samples]:
+        raise DataError(fault)
+    tree, bins, columns, names, classes = model.tree, model.bins, model.columns, model.names, model.classes
     used, is_test = tree.tested.tolist(), tree.feature != LEAF
     edges = [_order(bins.device_edges(feature, tree.edges_used(feature), samples)) for feature in used]
     window_source = None

@@ -2,7 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..errors import OptionError
 from ..options import BINNINGS, MAX_LEVELS, Options
@@ -19,6 +22,11 @@ EPS_GRID = (0.5, 0.7, 1.0, 1.25, 1.5, 1.8, 2.1, 2.5, 2.9, 3.4, 4.0, 5.0, 6.0, 8.
 LEAF_STEP = 1.15
 # The keywords of C45Classifier for a binary tree. Its thresholds are chosen among the edges of these bins.
 BINARY: dict[str, Any] = {"binary": True, "bins": MAX_LEVELS - 1, "binning": "balanced", "confidence": None}
+# Most of the work of a binary tree is in small nodes, which pruning then cuts off. So at first it splits only nodes
+# with this share of the root's errors. If a larger tree is wanted, the share falls by a step, until it saves no time.
+FIRST_ERROR_SHARE = 1 / 512
+ERROR_SHARE_STEP = 8
+FEWEST_ERRORS = 16
 
 
 class Recipe(NamedTuple):
@@ -88,26 +96,42 @@ class Training:
     """Training rows, prepared so that any recipe of these methods is quick. Bins come from these rows alone."""
 
     def __init__(self, table: Table, labels: Codes, classes: int, settings: Settings) -> None:
-        self.labels, self.classes = labels, classes
-        bins = Bins.fit(table, labels, settings.bins, settings.binning)
-        codes = bins.codes(table)
-        # By whether the tree is binary.
-        self.bins = {False: bins}
-        self._grown = {False: grow(codes, bins, labels, classes)}
-        if settings.value_method:
-            self._selection = draw_selection(codes, bins, labels, settings)
+        self.labels, self.classes, self._settings = labels, classes, settings
+        # These three are by whether the tree is binary.
+        self.bins = {False: Bins.fit(table, labels, settings.bins, settings.binning)}
+        self._codes = {False: self.bins[False].codes(table)}
+        self._grown = {False: grow(self._codes[False], self.bins[False], labels, classes)}
+        self._trees: dict[Recipe, tuple[Tree, int]] = {}
         if any(METHODS[name].binary for name in settings.methods):
-            fine = self.bins[True] = Bins.fit(table, labels, BINARY["bins"], BINARY["binning"])
-            self._grown[True] = grow(fine.codes(table), fine, labels, classes, binary=True, confidence=None)
+            self.bins[True] = Bins.fit(table, labels, BINARY["bins"], BINARY["binning"])
+            self._codes[True] = self.bins[True].codes(table)
+            self._grow_binary(FIRST_ERROR_SHARE * (len(labels) - np.bincount(labels).max()))
 
-    def exact(self, recipe: Recipe) -> Recipe:
-        """With the leaves that it gives as its limit, since many limits give the same tree."""
-        if recipe.max_leaves is None:
-            return recipe
-        return recipe._replace(max_leaves=self._grown[recipe.binary].leaves_within(recipe.max_leaves))
+    @cached_property
+    def _selection(self) -> Selection:
+        return draw_selection(self._codes[False], self.bins[False], self.labels, self._settings)
+
+    def _grow_binary(self, min_errors: float) -> None:
+        bins, least = self.bins[True], min_errors if min_errors >= FEWEST_ERRORS else 0
+        self._grown[True] = grow(
+            self._codes[True], bins, self.labels, self.classes, binary=True, min_errors=least, confidence=None
+        )
+
+    def is_grown_for(self, recipe: Recipe) -> bool:
+        """Whether pruning alone gives its tree."""
+        return recipe.max_leaves is not None and self._grown[recipe.binary].is_grown_for(recipe.max_leaves)
 
     def tree(self, recipe: Recipe) -> tuple[Tree, int]:
-        """The tree, and the number of rows that it was grown from."""
+        """The tree, and the number of rows that it was grown from. Many limits on the leaves give the same one."""
+        if recipe.max_leaves is not None:
+            while not self.is_grown_for(recipe):
+                self._grow_binary(self._grown[True].min_errors / ERROR_SHARE_STEP)
+            recipe = recipe._replace(max_leaves=self._grown[recipe.binary].leaves_within(recipe.max_leaves))
+        if recipe not in self._trees:
+            self._trees[recipe] = self._new_tree(recipe)
+        return self._trees[recipe]
+
+    def _new_tree(self, recipe: Recipe) -> tuple[Tree, int]:
         if recipe.eps == math.inf:
             return self._grown[recipe.binary].tree(recipe.max_leaves), len(self.labels)
         rows, codes = self._selection.at(recipe.eps)

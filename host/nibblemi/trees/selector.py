@@ -20,7 +20,7 @@ from .bins import Bins
 from .classifier import class_labels
 from .defaults import BINNING, BINS, METRICS, MIN_AR, VALUE_METHODS
 from .recipes import Settings, draw_selection
-from .trials import Trials, thinned, workers_for
+from .trials import cross_validations, thinned, workers_for
 
 
 class ValueSelector(BaseEstimator):
@@ -115,9 +115,10 @@ class ValueSelector(BaseEstimator):
         largest = int(np.bincount(labels).max())
         if settings.automatic and largest > 1:
             cv = min(int(self.cv), largest) if isinstance(self.cv, Integral) else self.cv
-            folds = thinned(splits(labels, cv, groups, self.shuffle, settings.seed), labels, settings)
+            folds = thinned(splits(classes[labels], cv, groups, self.shuffle, settings.seed), labels, settings)
             with task("Choosing eps"), workers_for(table, settings) as workers:
-                self.eps_ = Trials(table, labels, len(classes), folds, settings, workers).best().eps
+                [trials] = cross_validations(table, labels, len(classes), [folds], settings, workers)
+                self.eps_ = trials.best().eps
         bins = Bins.fit(table, labels, settings.bins, settings.binning)
         selection = draw_selection(bins.codes(table), bins, labels, settings)
         self.sample_indices_, codes = selection.at(self.eps_)

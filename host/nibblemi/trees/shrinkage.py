@@ -1,15 +1,18 @@
 """What `shrink` gives."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from ..support.sheets import Sheet
 from ..support.text import counted
-from .classifier import C45Classifier
 from .defaults import METHODS
+from .model import Model
 from .trials import harmonic_mean
+
+if TYPE_CHECKING:
+    from .classifier import C45Classifier
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Fold:
     """Left after value selection."""
     features: list[str]
     """Tested by the small tree."""
-    method: str | None = None
+    method: str | None
 
 
 @dataclass(frozen=True)
@@ -53,23 +56,39 @@ class Shrinkage:
     accuracy: float
     eps: float
     """Of `model`; infinity if no value is removed."""
-    model: C45Classifier
-    """Grown from all the rows."""
     agreement: dict[str, float]
     """For each feature that `model` tests, the share of the folds' trees that test it too."""
     folds: list[Fold] = field(repr=False)
     curve: list[tuple[float, float, float]] = field(repr=False)
     """Held-out (eps, MR, AR) of value selection, at each eps that was tried."""
-    method: str | None = None
+    method: str | None
     """The one that grew `model`; None if that is the whole tree."""
-    ar_error: float = math.nan
+    ar_error: float
     """The standard error of `ar`."""
-    tried: Sequence[Tried] = field(default=(), repr=False)
+    min_ar: float | None
+    """What the search aimed for; None if there was no search."""
+    tried: list[Tried] = field(repr=False)
+    _fitted: Model = field(repr=False)
+    _named: bool = field(repr=False)
+    _keywords: dict[str, Any] = field(repr=False)
+
+    @cached_property
+    def model(self) -> "C45Classifier":
+        """Grown from all the rows."""
+        # Importing scikit-learn takes longer than most searches do.
+        from .classifier import classifier_of
+
+        return classifier_of(self._fitted, self._named, self._keywords)
 
     @property
     def harmonic_mean(self) -> float:
         """Of MR and AR; 0 if the tree is no smaller."""
         return harmonic_mean(self.mr, self.ar)
+
+    @property
+    def misses_min_ar(self) -> bool:
+        """Whether the small trees that the search chose keep less of the held-out accuracy than was asked for."""
+        return self.min_ar is not None and self.ar < self.min_ar and self.mr > 0
 
     def plot(self) -> Any:
         """A matplotlib Figure: AR against leaves for each method; or, for value selection alone, MR and AR by eps."""
@@ -77,23 +96,28 @@ class Shrinkage:
 
         if self.curve and len(self.curve) >= len(self.tried):
             return against_eps(self.curve, self.eps)
-        return against_leaves([(one.method, one.leaves, one.ar) for one in self.tried], self.model.n_leaves_)
+        return against_leaves([(one.method, one.leaves, one.ar) for one in self.tried], self._fitted.tree.leaves)
 
     def __str__(self) -> str:
-        model = self.model
-        size = "1 leaf" if model.n_leaves_ == 1 else f"{model.n_leaves_:,} leaves"
-        tested = f"{len(model.used_features_):,} of {counted(len(model.columns_), 'feature')}"
+        tree, features = self._fitted.tree, counted(len(self._fitted.columns), "feature")
+        size = "1 leaf" if tree.leaves == 1 else f"{tree.leaves:,} leaves"
         how = "No smaller tree keeps enough accuracy, so the model is the whole tree"
         if self.method:
             how = f"The model comes from {METHODS[self.method].phrase}{_at(self.eps)}"
-        return (
-            f"{self._sheet()}\n\n"
+        lines = [
+            f"{self._sheet()}\n",
             f"MR {self.mr:.3f}, AR {self.ar:.3f} (standard error {self.ar_error:.3f}), harmonic mean "
-            f"{self.harmonic_mean:.3f}.\n"
+            f"{self.harmonic_mean:.3f}.",
             f"Held-out accuracy is {self.original_accuracy:.3f} for the whole tree and {self.accuracy:.3f} for the "
-            "small one.\n"
-            f"{how}: {size}, testing {tested}."
-        )
+            "small one.",
+            f"{how}: {size}, testing {len(tree.tested):,} of {features}.",
+        ]
+        if self.misses_min_ar:
+            lines.append(
+                f"AR is below the target of {self.min_ar:g}: the trees that reached it on the training rows did worse "
+                "on the held-out rows. For a larger, more accurate tree, raise min-ar."
+            )
+        return "\n".join(lines)
 
     def _sheet(self) -> Sheet:
         rows = [
@@ -114,8 +138,10 @@ class Shrinkage:
         figures = ("method", "mr", "ar", "ar_error", "harmonic_mean", "original_accuracy", "accuracy")
         return {
             **{name: getattr(self, name) for name in figures},
+            "min_ar": self.min_ar,
+            "misses_min_ar": self.misses_min_ar,
             "eps": _finite(self.eps),
-            "leaves": self.model.n_leaves_,
+            "leaves": self._fitted.tree.leaves,
             "agreement": self.agreement,
             "folds": [vars(fold) | {"eps": _finite(fold.eps)} for fold in self.folds],
             "tried": [vars(one) | {"eps": _finite(one.eps)} for one in self.tried],

@@ -4,28 +4,31 @@ import math
 import warnings
 from collections.abc import Sequence
 from numbers import Integral
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import DataError, NibblemiWarning, notice
-from ..evaluation.fitting import checked_table, chosen_columns
-from ..evaluation.folds import Split, splits
+from ..evaluation.folds import Rows, Split, splits
 from ..options import DEFAULT_FOLDS, Columns, Options
 from ..quantiser.columns import Table
+from ..quantiser.encoding import choose_columns
 from ..quantiser.target import encode_target
 from ..support.checks import require_choice
 from ..support.progress import task
 from ..support.text import listed
 from .bins import Codes
-from .classifier import C45Classifier
 from .defaults import BINNING, BINS, METHODS, METRICS, MIN_AR, SEARCHED, VALUE_METHODS
+from .model import Model
 from .recipes import BINARY, Recipe, Settings, Training
 from .shrinkage import Fold, Shrinkage, Tried
-from .trials import Score, Trials, thinned, workers_for
+from .trials import Score, Trials, cross_validations, thinned, workers_for
 
 ENOUGH_HELD_OUT_ROWS = 25_000
+# Bounds the memory: the searches of so many folds hold their trees at the same time.
+SEARCHES_AT_ONCE = 5
 
 
 def shrink(
@@ -73,55 +76,66 @@ def shrink(
     require_choice("method", method, ("auto", *METHODS))
     methods = SEARCHED if eps == "auto" else VALUE_METHODS[:1]
     settings = Settings(methods if method == "auto" else (method,), metric, eps, min_ar, bins, binning, seed, n_jobs)
-    model = C45Classifier(bins=bins, binning=binning)
-    everything = checked_table(model, X, fitting=True)
-    columns = chosen_columns(everything, only, drop)
+    everything = Table(X).unless_empty()
+    columns, _ = choose_columns(everything.names(), Options.of(only=only, drop=drop))
     table = everything.take(columns)
     classes, labels = _classes(y, table.rows)
     folds = splits(classes[labels], cv, groups, shuffle, seed)
-
-    inner = []
-    for train, _ in folds if settings.automatic else ():
-        members = None if groups is None else np.ravel(groups)[train]
-        inner.append([(train[a], train[b]) for a, b in _inner_folds(labels[train], members, cv, shuffle, seed)])
-
+    inner = _inner_folds(folds, labels, groups, cv, shuffle, settings) if settings.automatic else []
     best, tried, chosen, measured = _cross_validate(table, labels, len(classes), folds, inner, settings)
     with task("Growing the small tree"):
         training = Training(table, labels, len(classes), settings)
-        model.set_params(max_leaves=best.max_leaves, **BINARY if best.binary else {})
-        model._adopt(everything, columns, classes, training.bins[best.binary], training.tree(best)[0])
-    if model.n_leaves_ == 1:
+        model = Model.of(training.tree(best)[0], training.bins[best.binary], everything, columns, classes)
+    if model.tree.leaves == 1:
         notice("The small tree is a single leaf: it reads no feature, and always gives the same class.")
     if len(lost := classes[measured.lost_classes]):
         notice(f"The small tree finds under half as many rows of these classes as the whole tree: {listed(lost)}.")
-    names = everything.names()
-    return _summary(model, best, tried, chosen, measured, folds, [names[j] for j in columns])
+
+    names = [model.names[j] for j in columns]
+    points = [
+        Tried(one.method or "", one.eps, one.max_leaves, got.leaves, got.mr, got.ar) for one, got in tried.items()
+    ]
+    accuracy, original_accuracy = (measured.correct.sum(axis=1) / measured.class_rows.sum()).tolist()
+    return Shrinkage(
+        mr=measured.mr,
+        ar=measured.ar,
+        ar_error=measured.ar_error,
+        min_ar=min_ar if settings.automatic else None,
+        original_accuracy=original_accuracy,
+        accuracy=accuracy,
+        method=best.method,
+        eps=best.eps,
+        agreement={names[j]: fmean(j in one.tested for one in measured.small) for j in model.tree.tested},
+        folds=_fold_results(chosen, measured, folds, names),
+        tried=sorted(points, key=lambda one: (one.method, one.eps, one.max_leaves)),
+        curve=sorted(((one.eps, one.mr, one.ar) for one in points if one.eps < math.inf), reverse=True),
+        _fitted=model,
+        _named=everything.frame and all(isinstance(name, str) for name in X.columns),
+        _keywords={"bins": bins, "binning": binning, "max_leaves": best.max_leaves} | (BINARY if best.binary else {}),
+    )
 
 
 def _cross_validate(
     table: Table, labels: Codes, classes: int, folds: list[Split], inner: list[list[Split]], settings: Settings
 ) -> tuple[Recipe, dict[Recipe, Score], list[Recipe], Score]:
     """The recipe for all rows; those tried for it; the recipe that each fold's own rows chose; and how those did."""
-    with task("Growing trees", len(inner) + 2) as advance, workers_for(table, settings) as workers:
+    with task("Searching", len(inner) + 1) as advance, workers_for(table, settings) as workers:
 
-        def trials(on: Sequence[Split]) -> Trials:
-            return Trials(table, labels, classes, on, settings, workers)
+        def trials(plans: Sequence[Sequence[Split]]) -> list[Trials]:
+            return cross_validations(table, labels, classes, plans, settings, workers)
 
         chosen = []
-        for own in inner:
-            chosen.append(trials(thinned(own, labels, settings)).best())
-            advance(1)
+        for first in range(0, len(inner), SEARCHES_AT_ONCE):
+            plans = [thinned(own, labels, settings) for own in inner[first : first + SEARCHES_AT_ONCE]]
+            chosen += [search.best() for search in trials(plans)]
+            advance(len(plans))
         sampled = thinned(folds, labels, settings)
-        outer = trials(sampled)
+        [outer] = trials([sampled])
         best = outer.best() if settings.automatic else Recipe(settings.value_method, float(settings.eps))
-        # The rest of each curve, for the plot. That of value selection is slow, so only if it is the method asked for.
-        for method in settings.methods:
-            if settings.values_alone or not METHODS[method].selects_values:
-                for recipe in outer.recipes(method):
-                    outer.score(recipe)
-        advance(1)
+        outer.complete_curves()
+        on_all_rows = outer if sampled is folds else trials([folds])[0]
         chosen = chosen or [best] * len(folds)
-        return best, outer.tried, chosen, (outer if sampled is folds else trials(folds)).by_fold(chosen)
+        return best, outer.tried, chosen, on_all_rows.by_fold(chosen)
 
 
 def _classes(y: Any, rows: int) -> tuple[NDArray, Codes]:
@@ -132,31 +146,40 @@ def _classes(y: Any, rows: int) -> tuple[NDArray, Codes]:
     return own if np.array_equal(own[labels], values) else np.array(names), labels
 
 
-def _inner_folds(labels: Codes, groups: NDArray | None, cv: Any, shuffle: bool, seed: int) -> list[Split]:
-    count = int(cv) if isinstance(cv, Integral) else DEFAULT_FOLDS
-    count = max(2, min(count, int(np.bincount(labels).max())))
-    if groups is not None:
-        try:
-            with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
-                return splits(labels, count, groups, shuffle, seed)
-        except DataError:
-            notice("There are too few groups to hold some out twice, so each fold chose its tree on stretches of rows.")
-    # Of many rows, a few folds tell AR closely enough. Groups differ too much for any to be passed over.
-    used = min(count, max(2, math.ceil(count * ENOUGH_HELD_OUT_ROWS / len(labels))))
-    folds = splits(labels, count, None, shuffle, seed)
-    return [folds[(2 * nth + 1) * count // (2 * used)] for nth in range(used)]
+def _inner_folds(
+    folds: list[Split], labels: Codes, groups: ArrayLike | None, cv: Any, shuffle: bool, settings: Settings
+) -> list[list[Split]]:
+    """For each fold, the folds within its training rows."""
+    # The best eps moves with the number of rows, so value selection alone needs inner folds that train on more.
+    if isinstance(cv, Integral) and len(folds) == DEFAULT_FOLDS and not settings.values_alone:
+        inner = [_other_folds(folds, number) for number in range(len(folds))]
+    else:
+        inner = [_split_again(train, labels, groups, shuffle, settings.seed) for train, _ in folds]
+    # Of many rows, two folds tell AR closely enough. Groups differ too much for any to be passed over.
+    two_suffice = groups is None and all(len(own[0][1]) + len(own[-1][1]) >= ENOUGH_HELD_OUT_ROWS for own in inner)
+    return [[own[0], own[-1]] for own in inner] if two_suffice else inner
 
 
-def _summary(
-    model: C45Classifier,
-    best: Recipe,
-    tried: dict[Recipe, Score],
-    chosen: list[Recipe],
-    measured: Score,
-    splits: list[Split],
-    names: list[str],
-) -> Shrinkage:
-    folds = [
+def _other_folds(folds: list[Split], number: int) -> list[Split]:
+    """From the next one round. Fold a within b trains on the same rows as b within a, which halves the work."""
+    train, _ = folds[number]
+    return [(np.setdiff1d(train, test, assume_unique=True), test) for _, test in folds[number + 1 :] + folds[:number]]
+
+
+def _split_again(rows: Rows, labels: Codes, groups: ArrayLike | None, shuffle: bool, seed: int) -> list[Split]:
+    own = labels[rows]
+    count = int(np.clip(np.bincount(own).max(), 2, DEFAULT_FOLDS))
+    try:
+        with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
+            folds = splits(own, count, None if groups is None else np.ravel(groups)[rows], shuffle, seed)
+    except DataError:
+        folds = splits(own, count, None, shuffle, seed)
+        notice("There are too few groups to hold some out twice, so each fold chose its tree on blocks of rows.")
+    return [(rows[train], rows[test]) for train, test in folds]
+
+
+def _fold_results(chosen: list[Recipe], measured: Score, folds: list[Split], names: list[str]) -> list[Fold]:
+    return [
         Fold(
             method=recipe.method,
             eps=recipe.eps,
@@ -167,23 +190,5 @@ def _summary(
             training_rows=small.training_rows,
             features=[names[j] for j in small.tested],
         )
-        for recipe, small, whole, (_, test) in zip(chosen, measured.small, measured.whole, splits, strict=True)
+        for recipe, small, whole, (_, test) in zip(chosen, measured.small, measured.whole, folds, strict=True)
     ]
-    points = [
-        Tried(one.method or "", one.eps, one.max_leaves, got.leaves, got.mr, got.ar) for one, got in tried.items()
-    ]
-    accuracy, original_accuracy = (measured.correct.sum(axis=1) / measured.class_rows.sum()).tolist()
-    return Shrinkage(
-        mr=measured.mr,
-        ar=measured.ar,
-        ar_error=measured.ar_error,
-        original_accuracy=original_accuracy,
-        accuracy=accuracy,
-        method=best.method,
-        eps=best.eps,
-        model=model,
-        agreement={names[j]: float(np.mean([j in one.tested for one in measured.small])) for j in model.tree_.tested},
-        folds=folds,
-        tried=sorted(points, key=lambda one: (one.method, one.eps, one.max_leaves)),
-        curve=sorted(((one.eps, one.mr, one.ar) for one in points if one.eps < math.inf), reverse=True),
-    )

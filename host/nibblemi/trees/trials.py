@@ -16,6 +16,7 @@ from ..support.workers import Workers
 from .bins import Codes
 from .growing import SMALLEST_CLASS
 from .recipes import EPS_GRID, WHOLE, Recipe, Settings, Training
+from .tree import Tree
 
 SEARCH_ROWS = 50_000
 # How far below min_ar the ratio of balanced accuracies may be.
@@ -129,35 +130,28 @@ def thinned(folds: Sequence[Split], labels: Codes, settings: Settings) -> Sequen
 
 
 class _Fold:
-    def __init__(self, table: Table, labels: Codes, classes: int, split: Split, settings: Settings) -> None:
-        train, test = split
-        self._training = Training(table.take_rows(train), labels[train], classes, settings)
-        held_out = table.take_rows(test)
-        self._codes = {binary: bins.codes(held_out) for binary, bins in self._training.bins.items()}
-        self._truth = labels[test]
-        self._whole_right = self._training.tree(WHOLE)[0].predict(self._codes[False]) == self._truth
-        self._done: dict[Recipe, Trial] = {}
-        self.class_rows = np.bincount(self._truth, minlength=classes)
+    def __init__(self, training: Training, held_out: Table, truth: Codes) -> None:
+        self.training, self._truth = training, truth
+        self._codes = {binary: bins.codes(held_out) for binary, bins in training.bins.items()}
+        self._whole_right = training.tree(WHOLE)[0].predict(self._codes[False]) == truth
+        self._done: dict[Tree, Trial] = {}
+        self.class_rows = np.bincount(truth, minlength=training.classes)
 
     def trial(self, recipe: Recipe) -> Trial:
-        recipe = self._training.exact(recipe)
-        if recipe not in self._done:
-            tree, rows = self._training.tree(recipe)
+        tree, rows = self.training.tree(recipe)
+        if tree not in self._done:
             right = tree.predict(self._codes[recipe.binary]) == self._truth
             correct = np.bincount(self._truth[right], minlength=len(self.class_rows))
             both = int(np.count_nonzero(right & self._whole_right))
-            self._done[recipe] = Trial(tree.leaves, rows, tree.tested, correct, both)
-        return self._done[recipe]
+            self._done[tree] = Trial(tree.leaves, rows, tree.tested, correct, both)
+        return self._done[tree]
 
 
 class Trials:
     """Cross-validation of any recipe."""
 
-    def __init__(
-        self, table: Table, labels: Codes, classes: int, folds: Sequence[Split], settings: Settings, workers: Workers
-    ) -> None:
-        self._settings, self._workers = settings, workers
-        self._folds = workers.map(lambda split: _Fold(table, labels, classes, split, settings), folds)
+    def __init__(self, folds: list[_Fold], settings: Settings, workers: Workers) -> None:
+        self._folds, self._settings, self._workers = folds, settings, workers
         self._whole = [fold.trial(WHOLE) for fold in self._folds]
         self._class_rows = np.sum([fold.class_rows for fold in self._folds], axis=0)
         self.tried: dict[Recipe, Score] = {}
@@ -167,21 +161,45 @@ class Trials:
         small = self._workers.map(lambda at: self._folds[at].trial(recipes[at]), range(len(recipes)))
         return Score(small, self._whole, self._class_rows)
 
-    def score(self, recipe: Recipe) -> Score:
+    def _score(self, recipe: Recipe) -> Score:
         self.tried[recipe] = self.by_fold([recipe] * len(self._folds))
         return self.tried[recipe]
 
-    def recipes(self, method: str) -> list[Recipe]:
+    def _recipes(self, method: str) -> list[Recipe]:
         return self._settings.recipes(method, max(trial.leaves for trial in self._whole))
 
     def best(self) -> Recipe:
         """The smallest tree that keeps `min_ar`. Each method is tried upwards, until its trees outgrow the best."""
         best, fewest = WHOLE, self.by_fold([WHOLE] * len(self._folds)).leaves
         for method in self._settings.methods:
-            for recipe in self.recipes(method):
-                score = self.score(recipe)
+            for recipe in self._recipes(method):
+                score = self._score(recipe)
                 if score.leaves < fewest and score.keeps(self._settings):
                     best, fewest = recipe, score.leaves
                 elif score.leaves >= fewest and best != WHOLE:
                     break
         return best
+
+    def complete_curves(self) -> None:
+        """For the plot, tries the recipes that cost little more; or all, if value selection is the only method."""
+        for method in self._settings.methods:
+            for recipe in self._recipes(method):
+                if self._settings.values_alone or all(fold.training.is_grown_for(recipe) for fold in self._folds):
+                    self._score(recipe)
+
+
+def cross_validations(
+    table: Table, labels: Codes, classes: int, plans: Sequence[Sequence[Split]], settings: Settings, workers: Workers
+) -> list[Trials]:
+    """One for each list of folds. Folds with the same training rows share their trees."""
+
+    def training_on(rows: Rows) -> Training:
+        return Training(table.take_rows(rows), labels[rows], classes, settings)
+
+    def fold_of(split: Split) -> _Fold:
+        train, test = split
+        return _Fold(trainings[train.tobytes()], table.take_rows(test), labels[test])
+
+    distinct = {train.tobytes(): train for folds in plans for train, _ in folds}
+    trainings = dict(zip(distinct, workers.map(training_on, list(distinct.values()), "Growing trees"), strict=True))
+    return [Trials(workers.map(fold_of, folds), settings, workers) for folds in plans]

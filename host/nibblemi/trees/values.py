@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr
 
 from .._learners import UNKNOWN
+from ..quantiser.columns import by_columns
 from ..support.workers import ALONE
-from .bins import Codes
+from .bins import Codes, by_rows
 
 CODES = 256
 BLOCK = 2**15
@@ -18,7 +18,7 @@ BLOCK = 2**15
 def _entropy(counts: NDArray) -> NDArray[np.float64]:
     """Along the last axis, in base "number of classes": from 0 to 1."""
     shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
-    return entr(shares).sum(axis=-1) / np.log(max(counts.shape[-1], 2))
+    return -(shares * np.log(np.where(shares > 0, shares, 1))).sum(axis=-1) / np.log(max(counts.shape[-1], 2))
 
 
 def _blocks(codes: Codes, cells_each: int) -> list[slice]:
@@ -65,21 +65,22 @@ class Selection:
         cls, codes: Codes, levels: Codes, labels: Codes, each_cell: bool, metric: str, seed: int, grid: Sequence[float]
     ) -> "Selection":
         rng = np.random.default_rng(seed)
-        weak = weakness(codes, levels, labels, metric)
+        columns = by_columns(codes)
+        weak = weakness(columns, levels, labels, metric)
         # A cell goes when a uniform number is below weakness / eps, that is, when eps is below weakness / number.
-        survived = np.empty(codes.shape, np.uint8)
+        survived = np.empty(codes.shape, np.uint8, order="F")
         thresholds = np.minimum(grid, np.finfo(np.float32).max).astype(np.float32)[:, None, None]
         with_unknown = np.pad(weak, [(0, 0), (0, 1)], constant_values=np.nan)
         width = with_unknown.shape[1]
         for block in _blocks(codes, CODES):
-            cells = _cells(codes, block, width)
+            cells = _cells(columns, block, width)
             if each_cell:
                 critical_eps = with_unknown[block].take(cells) / (1 - rng.random(cells.shape))
             else:
                 critical_eps = (with_unknown[block] / (1 - rng.random((len(cells), CODES))[:, :width])).take(cells)
             survived[:, block] = (critical_eps.astype(np.float32) <= thresholds).sum(axis=0, dtype=np.uint8).T
         tolerance = 1 - rng.random(len(codes)) if each_cell else np.ones(len(codes))
-        return cls(codes, weak, grid, survived, tolerance)
+        return cls(codes, weak, grid, by_rows(survived), tolerance)
 
     def at(self, eps: float) -> tuple[NDArray[np.intp], Codes]:
         """The rows that stay, and their codes with removed values UNKNOWN. An infinite eps removes nothing."""

@@ -29,43 +29,47 @@ if TYPE_CHECKING:
 @all_cores_flag
 @plot_flag
 @json_flag
-def command(data: "Dataset", show_all: bool, seed: int, plot: Path | None, as_json: bool, **parameters: Any) -> None:
+def command(data: "Dataset", show_all: bool, plot: Path | None, as_json: bool, **parameters: Any) -> None:
     """Select features by how well random subsets classify.
 
     It finds features that matter only together, and decides how many to keep. The shortlist is
     the fewest of the best features that classify about as well as any number of them.
     """
-    from ...rsfs.selector import RSFS
+    from ...quantiser.columns import Table
+    from ...rsfs.selection import Settings, leaders, select
 
-    selector = RSFS(random_state=seed, **parameters).fit(data.X, data.y, data.groups)
+    settings = Settings(**parameters)
+    found = select(Table(data.X).unless_empty(), data.y, data.groups, settings)
     warn_of_drift(data)
-    names, kept, agreement = data.names, selector.get_support(), selector.agreement_
-    shortlist = [] if selector.shortlist_ is None else selector.shortlist_.tolist()
+    names, kept = data.names, found.relevance > found.threshold
     ranking = [
         {
             "index": j,
             "name": names[j],
-            "relevance": float(selector.relevance_[j]),
+            "relevance": float(found.relevance[j]),
             "kept": bool(kept[j]),
-            "agreement": None if agreement is None else float(agreement[j]),
+            "agreement": None if found.agreement is None else float(found.agreement[j]),
         }
-        for j in selector._leaders().tolist()
+        for j in leaders(found.relevance, found.columns).tolist()
     ]
     result = {
         "rows": len(data.y),
         "features": len(names),
         "target": data.target,
-        "method": selector.method,
-        "iterations": selector.n_iter_,
-        "folds": selector.n_folds_,
-        "threshold": selector.threshold_,
-        "shortlist": [{"index": j, "name": names[j]} for j in shortlist],
-        "scores": [{"features": count, "score": score} for count, score in (selector.scores_ or {}).items()],
+        "method": settings.method,
+        "iterations": found.n_iter,
+        "folds": found.n_folds,
+        "threshold": found.threshold,
+        "shortlist": [{"index": j, "name": names[j]} for j in found.shortlist.tolist()],
+        "scores": [{"features": count, "score": score} for count, score in found.scores.items()],
         "kept": int(kept.sum()),
         "ranking": ranking,
     }
     if plot:
-        save_plot(selector.plot(), plot)
+        from ...rsfs.plots import convergence
+
+        figure = convergence(found.history, names, found.relevance, found.columns, found.threshold, settings.method)
+        save_plot(figure, plot)
     if as_json:
         print_json(result)
     else:

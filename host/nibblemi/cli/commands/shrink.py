@@ -51,10 +51,12 @@ def command(
 
     MR is the share of the leaves removed, and AR the share of the accuracy kept, both on held-out rows.
     """
-    from ...evaluation.fitting import chosen_columns
+    from ...options import Options
     from ...quantiser.columns import Table
+    from ...quantiser.encoding import choose_columns
     from ...support.templates import c_prefix
-    from ...trees.header import check_samples, first_fault
+    from ...trees.header import check_samples, header
+    from ...trees.model import first_fault
     from ...trees.shrinking import shrink
 
     if not output and (flag := next(given_words(lambda name: name in ("samples", "prefix")), None)):
@@ -63,13 +65,13 @@ def command(
     check_samples(samples, data.window)
     if samples == "int16":
         table = Table(data.X)
-        unbinned = dict.fromkeys(chosen_columns(table, parameters["only"], parameters["drop"]), ())
-        if fault := first_fault(table, unbinned, samples):
+        columns, _ = choose_columns(table.names(), Options(only=parameters["only"], drop=parameters["drop"]))
+        if fault := first_fault(table, dict.fromkeys(columns, ()), samples):
             raise DataError(fault)
     result = shrink(data.X, data.y, groups=data.groups, **parameters)
     warn_of_drift(data)
     if output:
-        save(output, result.model.to_c(prefix, samples, data.window))
+        save(output, header(result._fitted, prefix, samples, data.window))
         say(f"Wrote {output}.")
     if plot:
         save_plot(result.plot(), plot)
