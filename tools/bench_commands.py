@@ -1,30 +1,34 @@
-"""Times every command as a whole process, and every public function, on a tiny and on a large input."""
+"""Times the commands as whole processes, and the public functions, on a tiny, a long and a wide table.
 
-import os
+Times are by the clock, so it needs an idle machine."""
+
 import subprocess
 import sys
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from suites import markdown, run_suites
 
 import nibblemi
-from nibblemi.cli.output import print_table
 
-SHAPES = {"5,000 x 24": (5_000, 24), "100,000 x 120": (100_000, 120)}
-BARE = ("--help", "ports", "plan --features 561 --classes 6 --rows 10000 --board stm32f405")
+SHAPES = ((300, 5), (100_000, 120), (400, 1_500))
+HEADINGS = [f"{rows:,} x {features:,}" for rows, features in SHAPES]
+WITHOUT_DATA = ("--help", "ports", "plan --features 561 --classes 6 --rows 10000 --board stm32f405")
 ON_DATA = (
+    "inspect",
     "rank",
     "rank --bits 4",
     "rank -k auto",
-    "inspect",
     "compare",
     "export -o job.h",
-    "plan --ram 16K",
+    "plan --ram 256K",
     "sweep",
     "rsfs",
     "shrink",
@@ -37,37 +41,52 @@ def on_sim(X: pd.DataFrame, y: np.ndarray) -> None:
         device.rank(X, y)
 
 
+def node(X: pd.DataFrame, y: np.ndarray) -> nibblemi.Node:
+    return nibblemi.Node.from_data(X, y, layout="one-pass", ram="256K").push(X, y)
+
+
 FUNCTIONS: dict[str, Callable[[pd.DataFrame, np.ndarray], object]] = {
-    "read": lambda X, y: nibblemi.read("data.csv"),
-    "rank": nibblemi.rank,
-    "rank, bits=4": lambda X, y: nibblemi.rank(X, y, bits=4),
-    "rank, jmi": lambda X, y: nibblemi.rank(X, y, criterion="jmi"),
-    "Device.rank on sim://": on_sim,
-    "mutual_information": nibblemi.mutual_information,
-    "window_features": lambda X, y: nibblemi.window_features(X, y, 20),
-    "export": lambda X, y: nibblemi.export(X, y, "job.h"),
-    "Node, push, rank": lambda X, y: nibblemi.Node.from_data(X, y).push(X, y).rank(),
-    "Node, push, predict": lambda X, y: nibblemi.Node.from_data(X, y, layout="sample").push(X, y).predict(X),
-    "merge of 50 nodes": lambda X, y: nibblemi.merge([nibblemi.Node.from_data(X, y).push(X[:99], y[:99])] * 50),
-    "MISelector.fit": lambda X, y: nibblemi.MISelector().fit(X, y),
-    "C45Classifier.fit": lambda X, y: nibblemi.C45Classifier().fit(X, y),
-    "ValueSelector.fit_resample": lambda X, y: nibblemi.ValueSelector().fit_resample(X, y),
-    "RSFS.fit": lambda X, y: nibblemi.RSFS().fit(X, y),
-    "plan": lambda X, y: nibblemi.plan(X, y, ram="16K"),
-    "sweep": nibblemi.sweep,
-    "train": nibblemi.train,
+    "`read`": lambda X, y: nibblemi.read(file_name(X.shape)),
+    "`rank`": nibblemi.rank,
+    "`rank`, 4 bits": partial(nibblemi.rank, bits=4),
+    '`rank`, `k="auto"`': partial(nibblemi.rank, k="auto"),
+    "`rank`, `mdl` bins": partial(nibblemi.rank, binning="mdl"),
+    "`Device.rank` on `sim://`": on_sim,
+    "`mutual_information`": nibblemi.mutual_information,
+    "`window_features` of 20 rows": partial(nibblemi.window_features, window=20),
+    "`export`": partial(nibblemi.export, path="job.h"),
+    "`Node`: make, push, predict": lambda X, y: node(X, y).predict(X),
+    "`merge` of 20 such nodes": lambda X, y: nibblemi.merge([node(X, y)] * 20).rank(),
+    "`MISelector.fit`": lambda X, y: nibblemi.MISelector().fit(X, y),
+    "`C45Classifier.fit`": lambda X, y: nibblemi.C45Classifier().fit(X, y),
+    "`ValueSelector.fit_resample`": lambda X, y: nibblemi.ValueSelector().fit_resample(X, y),
+    "`RSFS.fit`": lambda X, y: nibblemi.RSFS().fit(X, y),
+    "`plan` for 256 KB": partial(nibblemi.plan, ram="256K"),
+    "`sweep`": nibblemi.sweep,
+    "`shrink`": nibblemi.shrink,
+    "`train`": nibblemi.train,
 }
 
 
 def recording(rows: int, features: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """Five activities in runs of 100 rows, seen through correlated, noisy sensors."""
+    """Five activities in runs of 20 rows, seen through correlated, noisy sensors."""
     random = np.random.default_rng(rows)
-    y = np.repeat(random.integers(5, size=rows // 100), 100)
+    y = np.repeat(random.permutation(rows // 20) % 5, 20)
     hidden = random.normal(size=(5, 6))[y] + random.normal(size=(rows, 6))
-    X = hidden @ (random.normal(size=(6, features)) * (random.random((6, features)) < 0.2)) + random.normal(
-        size=(rows, features)
-    )
+    mixing = random.normal(size=(6, features)) * (random.random((6, features)) < 0.2)
+    X = hidden @ mixing + random.normal(size=(rows, features))
     return pd.DataFrame(X.round(3)).add_prefix("s"), y
+
+
+def file_name(shape: tuple[int, ...]) -> str:
+    return "data{}x{}.csv".format(*shape)
+
+
+def saved_recordings() -> list[tuple[pd.DataFrame, np.ndarray]]:
+    recordings = [recording(*shape) for shape in SHAPES]
+    for X, y in recordings:
+        X.assign(label=y).to_csv(file_name(X.shape), index=False)
+    return recordings
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> str:
@@ -77,27 +96,29 @@ def seconds(work: Callable[..., object], *arguments: object) -> str:
         start = time.perf_counter()
         work(*arguments)
         times.append(time.perf_counter() - start)
-    return f"{min(times):.3f}" if min(times) < 0.1 else f"{min(times):.2f}"
+    return np.format_float_positional(min(times), precision=2, fractional=False, trim="-")
 
 
-def process(*arguments: str) -> None:
+def command(*arguments: str) -> None:
     subprocess.run([Path(sys.executable).with_name("nibblemi"), *arguments], check=True, capture_output=True)
 
 
-def main() -> None:
+def commands() -> bool:
+    markdown(["command", "seconds"], ([f"`{line}`", seconds(command, *line.split())] for line in WITHOUT_DATA))
+    files = [file_name(X.shape) for X, _ in saved_recordings()]
+    rows = ([f"`{line}`", *(seconds(command, *line.split(), file) for file in files)] for line in ON_DATA)
+    markdown(["command", *HEADINGS], rows)
+    return True
+
+
+def functions() -> bool:
     warnings.simplefilter("ignore", nibblemi.NibblemiWarning)
-    table = {f"nibblemi {line}": [seconds(process, *line.split()), ""] for line in BARE}
-    for shape in SHAPES.values():
-        X, y = recording(*shape)
-        X.assign(label=y).to_csv("data.csv", index=False)
-        for line in ON_DATA:
-            table.setdefault(f"nibblemi {line}", []).append(seconds(process, *line.split(), "data.csv"))
-        for name, function in FUNCTIONS.items():
-            table.setdefault(name, []).append(seconds(function, X, y))
-    print_table(["seconds", *SHAPES], ([name, *times] for name, times in table.items()), left=["seconds"])
+    recordings = saved_recordings()
+    rows = ([name, *(seconds(function, X, y) for X, y in recordings)] for name, function in FUNCTIONS.items())
+    markdown(["function", *HEADINGS], rows)
+    return True
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        os.chdir(folder)
-        main()
+    with TemporaryDirectory() as folder, chdir(folder):
+        run_suites(__doc__, commands, functions)
