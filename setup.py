@@ -1,5 +1,6 @@
 """Builds the C extensions, on the stable ABI, and puts the firmware into the wheel."""
 
+import os
 import re
 import shutil
 import sys
@@ -54,5 +55,5 @@ setup(
         extension("_windows", "host/native/windows"),
         extension("_kernels", "host/native/kernels", "host/native/reference"),
     ],
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"build_ext": {"parallel": os.cpu_count()}, "bdist_wheel": {"py_limited_api": "cp311"}},
 )

@@ -207,13 +207,14 @@ def others() -> Iterator[Row]:
     rng = np.random.default_rng(0)
     X, y = rng.standard_normal((10_000, 561)), rng.integers(6, size=10_000)
     words = sparse.random_array((10_000, 50_000), density=0.002, format="csc", rng=rng)
-    few_values, clusters = rng.integers(20, size=X.shape) * 1.0, 100 * (X > 0) + X / 100
+    few_values, clusters = rng.integers(20, size=X.shape) * 1.0, 100 * rng.integers(4, size=X.shape) + X / 100
     rare = rng.random(len(X)) < 0.02
     calls = {
         "`rank`, 10,000 x 561 floats, 6 classes": partial(nibblemi.rank, X, y),
         "the same with `noise_floor=True`": partial(nibblemi.rank, X, y, noise_floor=True),
         "the same with 20 distinct values in each column": partial(nibblemi.rank, few_values, y),
-        "the same with two tight clusters, far apart": partial(nibblemi.rank, clusters, y),
+        "the same with four tight clusters, far apart": partial(nibblemi.rank, clusters, y),
+        'the same with `binning="mdl"`': partial(nibblemi.rank, X, y, binning="mdl"),
         "`rank`, with a class of 2% that shifts every column": partial(nibblemi.rank, X + rare[:, None], rare),
         "`mutual_information(X, y)`": partial(nibblemi.mutual_information, X, y),
         "`mutual_information(X)`: every pair": partial(nibblemi.mutual_information, X),

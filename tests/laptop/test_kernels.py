@@ -101,6 +101,8 @@ def awkward_columns(rows):
             np.where(rng.random(rows) < 0.3, np.nan, normal),
             np.where(rng.random(rows) < 0.3, np.inf * normal, normal),
             rng.standard_cauchy(rows) * 1e200,
+            rng.choice([-np.inf, -1e60, 0, 100, 300, 1e4, np.nan], rows) + normal / 100,
+            rng.integers(5, size=rows) * 100 + normal.round(1) / 100,
         ]
     )
 

@@ -1,4 +1,5 @@
 /* Part of loops.h: from values to codes. These loops are left to the compiler's vectoriser. */
+#include "keys.h"
 
 #define CODED_AT_ONCE 32
 
@@ -76,12 +77,5 @@ TARGET static void code_bytes(const uint8_t *values, size_t count, const double 
 
 TARGET static bool make_keys(const double *values, size_t count, const key_rule *rule, uint16_t *keys)
 {
-    const key_rule copy = *rule;
-    const uint16_t missing = (uint16_t)missing_key(rule);
-    uint16_t any = 0;
-    for (size_t at = 0; at < count; at++) {
-        keys[at] = key_of(values[at], &copy);
-        any |= keys[at];
-    }
-    return any & missing; /* it is a power of two, above all the other keys */
+    return keys_of(values, count, rule, keys);
 }

@@ -4,43 +4,78 @@
 
 #include "tiles.h"
 
-#define SAMPLE 15
+#if TILE_ROWS > KEYS_AT_ONCE
+#error "A tile must fit keys_of."
+#endif
+
+#define SMALL_SAMPLE 15
+#define CROWDED_PAIRS 2
+#define FARTHEST_KNOT 1e37 /* so that the distance between two is a finite float */
 #define ROWS_A_KEY 2 /* at most, but for very long columns */
 #define UNREAD_SHARE 16 /* the centre is not read if it has over a sixteenth of the weight */
 #define READ_AT_ONCE 256
 #define OPEN UINT8_MAX /* in place of a code: the key does not settle it, so the row must be read */
 
-static void centre_on_sample(key_rule *rule, const matrix *m, size_t column)
+/* Sorts the finite values of `size` rows, up to KNOTS, into `sample`. Returns how many they are. */
+static size_t take_sample(const matrix *m, size_t column, size_t size, entry *sample)
 {
-    uint32_t rows[SAMPLE];
-    double values[SAMPLE];
-    entry sample[SAMPLE];
+    uint32_t rows[KNOTS];
+    double values[KNOTS];
     size_t count = 0;
     /* Multiples of the golden ratio are spread evenly, and keep in step with no period in the data. */
-    for (uint32_t nth = 0; nth < SAMPLE; nth++) rows[nth] = (uint32_t)((uint64_t)(nth * 0x9E3779B9U) * m->rows >> 32);
-    read_rows(m, column, rows, SAMPLE, values);
-    for (size_t nth = 0; nth < SAMPLE; nth++)
+    for (uint32_t nth = 0; nth < size; nth++) rows[nth] = (uint32_t)((uint64_t)(nth * 0x9E3779B9U) * m->rows >> 32);
+    read_rows(m, column, rows, size, values);
+    for (size_t nth = 0; nth < size; nth++)
         if (isfinite(values[nth])) sample[count++] = (entry){values[nth], 1};
-    if (!count) return;
     sort_entries(sample, count);
+    return count;
+}
+
+static void centre_on_sample(key_rule *rule, const entry *sample, size_t count)
+{
     rule->centre = sample[count / 2].value;
     /* The nearer side sets the scale, since the other may reach to a distant cluster or a code such as -999. */
     const double below = rule->centre - sample[count / 6].value;
     const double above = sample[count - 1 - count / 6].value - rule->centre;
     double spread = MIN(below, above);
     if (spread == 0) spread = sample[count - 1].value - sample[0].value;
-    if (!isnormal(1 / spread)) return;
-    rule->scale = 1 / spread;
-    /* Such a cluster would all share the last key. A gap brings it to the middle of the last octave. */
-    const double far_side = MAX(below, above) * rule->scale;
-    if (far_side > GAP_START + LAST_OCTAVE && isfinite(far_side)) rule->gap = far_side - GAP_START - LAST_OCTAVE / 2;
+    if (isnormal(1 / spread)) rule->scale = 1 / spread;
+}
+
+/* Whether several different values of the sample share a key, as those of a tight cluster do. */
+static bool crowds_keys(const key_rule *rule, const entry *sample, size_t count)
+{
+    unsigned shared = 0;
+    for (const entry *next = sample + 1; next < sample + count; next++)
+        shared += next[-1].value < next->value && key_of(next[-1].value, rule) == key_of(next->value, rule);
+    return shared >= CROWDED_PAIRS;
+}
+
+static void set_knots(key_rule *rule, const entry *sample, size_t count)
+{
+    for (size_t at = 0; at < KNOTS; at++) {
+        const double scaled = (sample[MIN(at, count - 1)].value - rule->centre) * rule->scale;
+        rule->knots[at] = (float)MAX(-FARTHEST_KNOT, MIN(scaled, FARTHEST_KNOT));
+    }
+    for (size_t at = 0; at + 1 < KNOTS; at++) {
+        const float distance = rule->knots[at + 1] - rule->knots[at];
+        rule->slopes[at] = isnormal(distance) ? 1 / distance : 0;
+    }
+    float centre = 0;
+    measure_by_knots(&centre, 1, rule);
+    rule->centre_place = centre;
+    rule->by_knots = true;
 }
 
 void sketch_start(sketch *s, const matrix *m, size_t column, uint16_t *keys)
 {
-    *s = (sketch){m, column, {.centre = 0, .scale = 1, .step_bits = 1}, keys, INFINITY, -INFINITY, false, false};
-    while (2 * missing_key(&s->rule) < MOST_KEYS && missing_key(&s->rule) < m->rows / ROWS_A_KEY) s->rule.step_bits++;
-    centre_on_sample(&s->rule, m, column);
+    entry sample[KNOTS];
+    key_rule *rule = &s->rule;
+    *s = (sketch){m, column, {.scale = 1, .step_bits = MOST_STEP_BITS}, keys, INFINITY, -INFINITY, false, false};
+    const size_t count = take_sample(m, column, SMALL_SAMPLE, sample);
+    if (count) centre_on_sample(rule, sample, count);
+    if (crowds_keys(rule, sample, count)) set_knots(rule, sample, take_sample(m, column, KNOTS, sample));
+    while (rule->step_bits > 1 && missing_key(rule) / 2 >= m->rows / ROWS_A_KEY) rule->step_bits--;
 }
 
 void sketch_add(sketch *s, const instruction_set *set, bin_rule rule, size_t top, const double *values, size_t count)

@@ -8,9 +8,11 @@
 #define SKETCH_H
 
 #include "edges.h"
+#include "keys.h"
 #include "matrix.h"
 
-#define MOST_KEYS (2 * KEY_OCTAVES * 1024 + 1)
+#define MOST_STEP_BITS 10
+#define MOST_KEYS ((2 * KEY_OCTAVES << MOST_STEP_BITS) + 1)
 
 typedef struct {
     const matrix *values;

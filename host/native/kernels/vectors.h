@@ -7,8 +7,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "keys.h"
-
 #if defined(__x86_64__) || defined(_M_X64)
 #define X86_64
 #endif
@@ -43,6 +41,8 @@
 #define PANEL_SLOTS (64 * PANEL_WORDS) /* bits in that row */
 #define CHUNK_ROWS 2048                /* the most that count_slots takes */
 #define SQUARE 64                      /* rows and columns that pack_square takes */
+
+typedef struct key_rule key_rule; /* in keys.h */
 
 /* A column of codes as bit planes: bit b of row r is bit r % 64 of words[b * stride + r / 64]. */
 typedef struct {
@@ -97,7 +97,7 @@ typedef struct {
                          uint8_t *codes);
     void (*code_bytes)(const uint8_t *values, size_t count, const double *edges, size_t edge_count, uint8_t *codes);
 
-    /* Writes key_of each value, and returns whether any is NaN. */
+    /* keys_of, in keys.h. */
     bool (*make_keys)(const double *values, size_t count, const key_rule *rule, uint16_t *keys);
 
     /* Widens least[at] and most[at] to take in the value at `at` of each row. Rows are `step` bytes apart. */
