@@ -180,6 +180,7 @@ def test_codes_made_while_cutting_are_those_of_the_edges(instruction_set, rows, 
     X = np.column_stack([awkward_columns(rows), np.full(rows, np.nan), np.ones(rows)])
     y = (X[:, 0] > 1.5) | (X[:, 4] == 7)
     coded = encode(X, y, Options(bins=bins, binning=binning))
+    assert np.array_equal(coded.quantiser.transform(X), coded.codes)
     for x, codes, edges in zip(X.T, coded.codes.T, coded.quantiser.edges, strict=True):
         missing = (len(edges) + 1) * (x == x).any()
         assert np.array_equal(codes, np.where(x == x, np.searchsorted(edges, x), missing))

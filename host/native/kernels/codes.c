@@ -1,14 +1,34 @@
 #include "codes.h"
 
+#include <math.h>
+
 #include "tiles.h"
 
 #define BYTES_AT_ONCE 1024
+#define SEARCHES_AT_ONCE 8
+#define MOST_EDGES_COMPARED 64 /* with each value; past that, bisection is quicker */
 
 static size_t edge_count(const coder *c, size_t column) { return (size_t)(c->starts[column + 1] - c->starts[column]); }
 
+/* Several searches go in step and without a branch, so that each overlaps the waits of the others. */
+static void bisect(const double *values, const double *edges, size_t edge_count, uint8_t missing, uint8_t *codes)
+{
+    size_t below[SEARCHES_AT_ONCE] = {0};
+    for (size_t left = edge_count; left > 1; left -= left / 2)
+        for (size_t at = 0; at < SEARCHES_AT_ONCE; at++)
+            below[at] += values[at] > edges[below[at] + left / 2 - 1] ? left / 2 : 0;
+    for (size_t at = 0; at < SEARCHES_AT_ONCE; at++)
+        codes[at] = isnan(values[at]) ? missing : (uint8_t)(below[at] + (values[at] > edges[below[at]]));
+}
+
 void code_values(const coder *c, size_t column, const double *values, size_t count, uint8_t *out)
 {
-    c->set->code_doubles(values, count, c->edges + c->starts[column], edge_count(c, column), c->missing[column], out);
+    const double *edges = c->edges + c->starts[column];
+    const size_t edges_used = edge_count(c, column);
+    size_t done = 0;
+    for (; edges_used > MOST_EDGES_COMPARED && done + SEARCHES_AT_ONCE <= count; done += SEARCHES_AT_ONCE)
+        bisect(values + done, edges, edges_used, c->missing[column], out + done);
+    c->set->code_doubles(values + done, count - done, edges, edges_used, c->missing[column], out + done);
 }
 
 typedef struct {
