@@ -167,6 +167,12 @@ def test_a_coarser_log_table_is_used_when_given():
     assert coarse.ram_bytes == default.ram_bytes + 4 * 6
 
 
+@pytest.mark.parametrize("table", [5, None, "abcd", [0.5] * 4, [-1] * 4, [0] * 5])
+def test_what_is_no_log_table_is_refused(table):
+    with pytest.raises(nibblemi.OptionError, match="log_table must be"):
+        nibblemi.rank(*random_codes(2, 50, 3), bits=8, log_table=table)
+
+
 def test_the_paper_preset_scores_in_units_of_its_narrow_logs():
     ranking = nibblemi.rank(*random_codes(2, 500, 6), bits=8, preset="paper")
     assert any(ranking.scores)

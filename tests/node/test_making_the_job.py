@@ -37,5 +37,6 @@ def test_labels_never_become_a_feature_unnoticed(labels, classes, cause, status,
 
 
 @pytest.mark.parametrize("values", [(0, 1), ("open", "shut")])
-def test_any_other_last_column_is_a_sensor(values, tmp_path):
-    assert "Features: heat, Zustand" in export(tmp_path, values, "ok,fault").stdout
+def test_a_column_that_may_stand_for_the_classes_is_a_sensor_only_on_request(values, tmp_path):
+    assert "--include Zustand" in export(tmp_path, values, "ok,fault", status=1).stderr
+    assert "Features: heat, Zustand" in export(tmp_path, values, "ok,fault", "--include", "Zustand").stdout

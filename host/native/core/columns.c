@@ -14,7 +14,7 @@ static int as_pointer(PyObject *array, void *pointer)
     return 1;
 }
 
-/* One thread's work: fewbit.fixed.Columns. */
+/* One thread's work: fewbit.columns.Columns. */
 typedef struct {
     columns data;
     uint32_t *surprises; /* of each count below `known`, in a table that holds every row */
@@ -27,10 +27,10 @@ static int as_work(PyObject *tuple, void *pointer)
     columns *data = &job->data;
     PyObject *source;
     Py_ssize_t rows;
-    if (!PyArg_ParseTuple(tuple, "nO&O&O&O&O&O&O&OO&n", &rows, as_pointer, &data->labels, as_pointer, &data->codes,
-                          as_pointer, &data->starts, as_pointer, &data->stored_rows, as_pointer, &data->usual,
-                          as_pointer, &data->dense, as_pointer, &data->commonest, &source,
-                          as_pointer, &job->surprises, &job->known))
+    if (!PyArg_ParseTuple(tuple, "nO&O&O&pO&nOO&O&O&O&O&", &rows, as_pointer, &data->labels, as_pointer, &data->codes,
+                          as_pointer, &data->commonest, &data->sampled, as_pointer, &job->surprises, &job->known,
+                          &source, as_pointer, &data->starts, as_pointer, &data->stored_rows, as_pointer, &data->usual,
+                          as_pointer, &data->block_classes, as_pointer, &data->dense))
         return 0;
     data->rows = (size_t)rows;
     data->exact = PyCapsule_GetPointer(source, TABLE_SOURCE);
@@ -73,7 +73,7 @@ static bool scout(const work *job, nmi_state *copy, long tables, nmi_state *orig
     return finished;
 }
 
-/* Sets what pushing the rows would have, and fills `surprises`. */
+/* Fills `surprises`. Unless the rows have been pushed, sets what that would have. */
 static PyObject *start_columns(PyObject *module, PyObject *args)
 {
     nmi_state *state;
@@ -83,11 +83,13 @@ static PyObject *start_columns(PyObject *module, PyObject *args)
     if (!PyArg_ParseTuple(args, "O&O&", as_state, &state, as_work, &job)) return NULL;
     if (!job.data.rows) return PyErr_Format(PyExc_ValueError, "there are no rows");
 
-    state->rows = (uint32_t)job.data.rows;
-    for (size_t feature = 0; feature < state->features; feature++)
-        NMI_STUCK(state)[feature] = only_code(&job.data, feature);
+    if (!job.data.sampled) {
+        state->rows = (uint32_t)job.data.rows;
+        for (size_t feature = 0; feature < state->features; feature++)
+            NMI_STUCK(state)[feature] = only_code(&job.data, feature);
+    }
     nmi_open_logs(state, &logs);
-    const uint32_t log_rows = nmi_log(&logs, state->rows);
+    const uint32_t log_rows = nmi_log(&logs, (uint32_t)job.data.rows);
     for (uint32_t count = 1; count < job.known; count++) job.surprises[count] = nmi_surprise(&logs, count, log_rows);
     Py_RETURN_NONE;
 }
@@ -110,7 +112,22 @@ static PyObject *pick_from_columns(PyObject *module, PyObject *args)
     return PyBool_FromLong(finished);
 }
 
+/* Fills an array of uint32 with the row that each slot of a reservoir holds at the end. */
+static PyObject *fill_reservoir(PyObject *module, PyObject *args)
+{
+    uint32_t *held;
+    unsigned size, rows, seed;
+    (void)module;
+    if (!PyArg_ParseTuple(args, "O&III", as_pointer, &held, &size, &rows, &seed)) return NULL;
+    for (uint32_t row = 0; row < rows; row++) {
+        const uint32_t slot = nmi_sample_slot(row, size, seed);
+        if (slot < size) held[slot] = row;
+    }
+    Py_RETURN_NONE;
+}
+
 PyMethodDef column_methods[] = {
+    {"fill_reservoir", fill_reservoir, METH_VARARGS, NULL},
     {"start_columns", start_columns, METH_VARARGS, NULL},
     {"pick_from_columns", pick_from_columns, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -1,21 +1,19 @@
 """Few-bit selection on this computer: the firmware's own C library, run on rows in memory."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, _kernels
+from .. import _core
 from ..errors import DataError
-from ..exact.counts import Counts
 from ..quantiser.columns import by_columns
 from ..quantiser.encoding import Coded
-from ..quantiser.sparse import SparseCodes
 from ..result import Picks
 from ..support import progress
 from ..support.workers import Workers
-from ..traits import CRITERIA, LAYOUTS
+from ..traits import CRITERIA
+from .columns import columns_by_thread
 from .job import Job
 from .readout import RawTable, Tables, picks_of, tables_of
 
@@ -33,9 +31,13 @@ class Block:
         _expect_ok(_core.init(self.memory, job.description, job.live))
 
     def push(self, codes: NDArray[np.uint8], labels: NDArray[np.uint8]) -> None:
-        _expect_ok(
-            _core.push(self.memory, np.ascontiguousarray(codes, np.uint8), np.ascontiguousarray(labels, np.uint8))
-        )
+        by_rows = np.ascontiguousarray(by_columns(codes.T).T)
+        _expect_ok(_core.push(self.memory, by_rows, np.ascontiguousarray(labels, np.uint8)))
+
+    def push_all(self, coded: Coded, advance: progress.Advance) -> None:
+        for batch in self.batches(len(coded.labels)):
+            self.push(coded.codes[batch], coded.labels[batch])
+            advance(batch.stop - batch.start)
 
     def batches(self, rows: int) -> list[slice]:
         """Of rows to push in one call."""
@@ -69,54 +71,21 @@ def _expect_ok(status: int) -> None:
         raise DataError(f"The C library refused the job or one of its rows, with status {status}.")
 
 
-class Columns(NamedTuple):
-    """All that one thread counts from, as host/native/core/columns.c reads it."""
-
-    rows: int
-    labels: NDArray[np.uint8]
-    codes: NDArray[np.uint8]
-    starts: NDArray[np.int64] | None = None
-    stored_rows: NDArray[np.uint32] | None = None
-    usual: NDArray[np.uint8] | None = None
-    dense: NDArray[np.uint8] | None = None
-    commonest: bytes | None = None
-    source: object = None
-    surprises: NDArray[np.uint32] | None = None
-    known: int = 0
-
-
-def _columns_by_thread(coded: Coded, job: Job, workers: Workers) -> tuple[list[Columns], Counts]:
-    labels, rows, sparse = np.ascontiguousarray(coded.labels), len(coded.labels), isinstance(coded.codes, SparseCodes)
-    codes: Any = coded.codes if sparse else by_columns(coded.codes, workers)
-    counts = Counts(codes, coded.levels, labels, len(coded.classes), by_class=job.depth > 1, workers=workers)
-    surprises = np.zeros(min(rows + 1, 2**16), np.uint32)
-    shared = Columns(rows, labels, codes, commonest=job.commonest or None, surprises=surprises, known=len(surprises))
-    if sparse:
-        starts, stored_rows = codes.listed.indptr.astype(np.int64), codes.listed.indices.astype(np.uint32)
-        shared = shared._replace(codes=codes.listed.data, starts=starts, stored_rows=stored_rows, usual=codes.usual)
-    else:
-        shared = shared._replace(codes=np.ascontiguousarray(codes.T))
-    by_thread = [
-        shared._replace(
-            dense=np.empty(2 * rows * sparse, np.uint8), source=_kernels.table_source(counts.store, _core.MAX_CELLS)
-        )
-        for _ in range(workers.count)
-    ]
-    return by_thread, counts
-
-
 def select(coded: Coded, job: Job, n_jobs: int | None = None, threshold: float | None = None) -> Picks:
-    """The picks of `job`. Unless it keeps a sample, only the tables that selection asks for are counted.
+    """The picks of `job`, from only the tables that selection asks for.
 
     It may stop some way after the first pick that scores below `threshold`."""
-    if not (LAYOUTS[job.layout].every_table or LAYOUTS[job.layout].reduced):
-        return run(coded, job).picks()
-    job = job.with_commonest(coded)
-    # The block serves only for selection and as scratch, so it has the smallest layout.
-    block = Block(replace(job, layout="replay", tile=1, partners=1, live=False, calibration_rows=0))
+    job = replace(job.with_commonest(coded), live=False, calibration_rows=0)
+    # The block serves for selection and as scratch, and counts no more than a sample's class tables.
+    if job.sampled:
+        block = Block(replace(job, reservoir=_core.BLOCK_ROWS))
+        with progress.task("Counting", len(coded.labels)) as advance:
+            block.push_all(coded, advance)
+    else:
+        block = Block(replace(job, layout="replay", tile=1, partners=1))
     with Workers(n_jobs, coded.codes.size) as workers, progress.task("Ranking", job.shape.k) as advance:
-        columns, counts = _columns_by_thread(coded, job, workers)
-        tables = max(1, CHUNK // max(counts.table_cost, len(coded.labels) // 16))
+        columns, counts = columns_by_thread(coded, job, workers)
+        tables = max(1, CHUNK // max(counts.table_cost, columns[0].rows // 16))
         _core.start_columns(block.memory, columns[0])
 
         def scout(share: int) -> bool:
@@ -146,8 +115,6 @@ def run(coded: Coded, job: Job) -> Block:
     with progress.task("Counting", rows * job.most_passes) as advance:
         while status == _core.REPLAY:
             block.passes += 1
-            for batch in block.batches(rows):
-                block.push(coded.codes[batch], coded.labels[batch])
-                advance(batch.stop - batch.start)
+            block.push_all(coded, advance)
             status = block.rank()
     return block

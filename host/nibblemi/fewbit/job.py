@@ -153,6 +153,11 @@ class Job:
         return {name: size for name in ("tile", "partners", "reservoir") if (size := getattr(self, name))}
 
     @property
+    def sampled(self) -> bool:
+        """Its pair tables come from a reservoir."""
+        return not (LAYOUTS[self.layout].every_table or LAYOUTS[self.layout].reduced)
+
+    @property
     def depth(self) -> int:
         """The third dimension of a pair table."""
         return self.shape.classes if CRITERIA[self.criterion].by_class else 1

@@ -5,6 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from .. import _core
 from ..errors import DataError, DeviceError, OptionError
 from ..options import COUNTER_WIDTHS, Options
@@ -49,7 +51,7 @@ def fit(
         criterion=options.criterion,
         seed=options.seed,
         layout="pairs",
-        log_table=tuple(log_table),
+        log_table=tuple(np.ravel(log_table).tolist()),
         samples=samples,
         edges=edges,
         chance_last=options.chance_last,

@@ -29,7 +29,7 @@ def mantissa_table(table_bits: int = FLASH_TABLE_BITS) -> list[int]:
 def table_bits_of(table: Sequence[int]) -> int:
     """The index bits of a table that a device can take."""
     for table_bits in TABLE_BITS:
-        if len(table) == 2**table_bits + 2 and all(0 <= entry < 2**32 for entry in table):
+        if len(table) == 2**table_bits + 2 and all(isinstance(entry, int) and 0 <= entry < 2**32 for entry in table):
             return table_bits
     raise OptionError("log_table must be 2**n + 2 unsigned 32-bit entries, for n from 1 to 10: see mantissa_table.")
 
