@@ -70,33 +70,33 @@ def calibration() -> bool:
 
 
 def drift() -> bool:
-    rows = []
-    for recordings in (4, 6, 10, 20):
-        rows.append([recordings])
-        for grouped in (False, True):
-            sets = (drifting(seed, recordings) for seed in range(100, 120))
-            kept = np.array([RSFS().fit(X, y, groups if grouped else None).get_support() for X, y, groups in sets])
-            rows[-1] += [f"{kept[:, 0].mean():.0%}", f"{kept[:, 1:6].mean():.0%}"]
-    markdown(["recordings", "true channel", "drifting", "true, with groups", "drifting, with groups"], rows)
+    rows, sets = [], [drifting(seed, recordings=4) for seed in range(100, 120)]
+    for way, grouped in {"without groups": False, "with groups": True}.items():
+        kept = np.array([RSFS().fit(X, y, groups if grouped else None).get_support() for X, y, groups in sets])
+        rows.append([way, f"{kept[:, 0].mean():.0%}", f"{kept[:, 1:6].mean():.0%}"])
+    markdown(["", "the true channel", "those that drift"], rows)
     return True
 
 
+def held_out_recall(X: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray) -> float:
+    if not X.shape[1]:
+        return 1 / len(set(y))
+    model = make_pipeline(StandardScaler(), KNeighborsClassifier(3)).fit(X[train], y[train])
+    return balanced_accuracy_score(y[test], model.predict(X[test]))
+
+
 def real() -> bool:
-    rows = []
-    for name in ("sonar", "wall_robot", "waveform", "optdigits", "musk2", "madelon", "peng_colon"):
+    def row(name: str) -> list[str]:
         X, y = public_set(name)
         X, results = X.to_numpy(float), []
         for train, test in splits(y, 3):
-            fits = [RSFS(method=method).fit(X[train], y[train]) for method in METHODS]
-            masks = [np.isin(np.arange(X.shape[1]), fits[0].shortlist_), *(fit.get_support() for fit in fits)]
-            results.append([])
-            for mask in (np.ones(X.shape[1], bool), *masks):
-                judge = make_pipeline(StandardScaler(), KNeighborsClassifier(3))
-                guesses = judge.fit(X[train][:, mask], y[train]).predict(X[test][:, mask]) if mask.any() else None
-                recall = 1 / len(set(y)) if guesses is None else balanced_accuracy_score(y[test], guesses)
-                results[-1].append((mask.sum(), recall))
-        rows.append([name, *(f"{count:,.0f}: {recall:.3f}" for count, recall in np.mean(results, axis=0))])
-    markdown(["set", "all features", "shortlist", *METHODS], rows)
+            fit = RSFS().fit(X[train], y[train])
+            choices = np.arange(X.shape[1]), fit.get_support(indices=True), np.sort(fit.shortlist_)
+            results.append([(len(columns), held_out_recall(X[:, columns], y, train, test)) for columns in choices])
+        return [name, *(f"{count:,.0f}: {recall:.3f}" for count, recall in np.mean(results, axis=0))]
+
+    sets = ("sonar", "wall_robot", "waveform", "optdigits", "musk2", "peng_colon")
+    markdown(["set", "all features", "kept", "shortlist"], map(row, sets))
     return True
 
 

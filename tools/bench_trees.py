@@ -25,7 +25,7 @@ import nibblemi
 from j48 import side_by_side
 from nibblemi import C45Classifier
 from nibblemi.evaluation.folds import splits
-from nibblemi.trees.defaults import METHODS, MIN_AR
+from nibblemi.trees.defaults import MIN_AR
 from nibblemi.trees.recipes import LEAF_STEP
 from support import public_set
 
@@ -75,8 +75,7 @@ def methods() -> bool:
         result = nibblemi.shrink(X, y, **options)
         return result.mr, result.ar
 
-    ways = {"default": ratios, "default, `--shuffle`": partial(ratios, shuffle=True)}
-    ways |= {f"`{method}`": partial(ratios, method=method) for method in METHODS}
+    ways = {"default": ratios} | {f"`{method}`": partial(ratios, method=method) for method in ("prune", "p+vs")}
     ways["scikit-learn"] = cart_ratios
     results = {way: np.array([measure(*public_set(name)) for name in SETS]) for way, measure in ways.items()}
     rows = ([way, *(f"{mr:.3f} / {ar:.3f}" for mr, ar in [*cells, cells.mean(0)])] for way, cells in results.items())
@@ -97,9 +96,9 @@ def fresh() -> bool:
         return result.ar, result.model.score(X_rest, y_rest) / whole.score(X_rest, y_rest)
 
     rows, met = [], True
-    for method in ("auto", "p+vs"):
+    for way, method in {"default": "auto", "`p+vs`": "p+vs"}.items():
         cells = np.array([np.mean([ratios(*data, method, seed) for seed in SEEDS], axis=0) for data in sets.values()])
-        rows.append([f"`{method}`", *(f"{said:.3f} / {got:.3f}" for said, got in [*cells, cells.mean(axis=0)])])
+        rows.append([way, *(f"{said:.3f} / {got:.3f}" for said, got in [*cells, cells.mean(axis=0)])])
         met &= np.subtract(*cells.mean(axis=0)) <= 0.01
     markdown(["AR reported / on fresh rows", *sets, "mean"], rows)
     return met
@@ -110,7 +109,8 @@ def flash_bytes(model: C45Classifier) -> int:
     with TemporaryDirectory() as folder:
         source = model.to_c() + "int predict(const float *samples) { return model_predict_complete(samples); }\n"
         Path(folder, "tree.c").write_text(source)
-        subprocess.run(["arm-none-eabi-gcc", "-mcpu=cortex-m4", "-ffreestanding", "-Os", "-c", "tree.c"], cwd=folder)
+        flags = ["-mcpu=cortex-m4", "-ffreestanding", "-Os"]
+        subprocess.run(["arm-none-eabi-gcc", *flags, "-c", "tree.c"], cwd=folder, check=True)
         return int(subprocess.check_output(["arm-none-eabi-size", "tree.o"], cwd=folder).split()[6])
 
 

@@ -53,15 +53,15 @@ def test_error_and_ranks_against_scikit_learn():
     y = random.integers(2, size=2000)
     X = np.where(random.random((2000, 8)) < np.linspace(0.5, 0.2, 8), y[:, None], random.integers(4, size=(2000, 8)))
     agreement = nibblemi.sweep(X, y, bits=4, rule="rescale", seeds=1, k=3).results[0].agreement
-    small = nibblemi.rank(X, y, bits=4, k=6)
-    picks = small.indices[:3]
+    small = nibblemi.rank(X, y, bits=4, k=3)
+    picks = small.indices
     relevance = [mutual_info_score(X[:, j], y) / np.log(2) for j in picks]
     redundancy = [
         sum(mutual_info_score(X[:, j], X[:, w]) for w in picks[:at]) / max(at, 1) / np.log(2)
         for at, j in enumerate(picks)
     ]
-    assert agreement.relevance_error == pytest.approx(np.abs(np.subtract(small.relevance[:3], relevance)).mean())
-    assert agreement.redundancy_error == pytest.approx(np.abs(np.subtract(small.redundancy[:3], redundancy)).mean())
+    assert agreement.relevance_error == pytest.approx(np.abs(np.subtract(small.relevance, relevance)).mean())
+    assert agreement.redundancy_error == pytest.approx(np.abs(np.subtract(small.redundancy, redundancy)).mean())
     exact = nibblemi.rank(X, y, k=3).indices
     assert agreement.ranks == [small.indices.index(j) + 1 if j in small.indices else None for j in exact]
 

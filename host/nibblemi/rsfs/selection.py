@@ -90,7 +90,7 @@ def select(whole: Table, y: Any, groups: Any, settings: Settings) -> Selection:
     folds = splits(np.array(classes)[labels], settings.cv, groups, settings.shuffle, settings.seed)[: settings.draws]
     pool, varying = standardise(table)
     if not len(varying):
-        raise DataError("Every feature is constant, so none can tell anything.")
+        raise DataError("Every feature is constant, so none can predict the class.")
 
     def scorers(max_rows: int | None) -> list[Scorer]:
         return [Scorer(labels, fold, max_rows, settings.estimator, settings.n_neighbors) for fold in folds]

@@ -30,26 +30,22 @@ class Agreement:
     redundancy_error: float
     """Of a pick's redundancy with the same earlier picks, in bits."""
     ranks: list[int | None]
-    """The median rank, from 1, of each of the 64-bit picks; None if it is beyond 2k."""
+    """The median rank, from 1, of each of the 64-bit picks; None if it is not picked."""
 
 
-def agreement_of(setting: Setting, coded: Coded, seeds: int) -> Agreement:
-    k, criterion = coded.k, setting.job.criterion
-    reference = reference_of(coded, criterion)
-    # Selection is greedy, so a longer ranking starts with the same picks, and shows where the missed ones went.
-    longer = replace(coded, k=min(2 * k, len(coded.levels)))
-    rankings = [setting.rank(longer, seed) for seed in setting.seeds(seeds)]
-    comparisons = [compare(replace(ranking, indices=ranking.indices[:k]), reference) for ranking in rankings]
+def agreement_of(setting: Setting, coded: Coded, reference: Ranking, seeds: int) -> Agreement:
+    rankings = [setting.rank(coded, seed) for seed in setting.seeds(seeds)]
+    comparisons = [compare(ranking, reference) for ranking in rankings]
     relevance_error, redundancy_error = np.mean([_errors(coded, comparison) for comparison in comparisons], axis=0)
     places = [{feature: at + 1 for at, feature in enumerate(ranking.indices)} for ranking in rankings]
-    ranks = [median_high(place.get(feature, longer.k + 1) for place in places) for feature in reference.indices]
+    ranks = [median_high(place.get(feature, coded.k + 1) for place in places) for feature in reference.indices]
     return Agreement(
         overlap=fmean(comparison.overlap for comparison in comparisons),
         least_overlap=min(comparison.overlap for comparison in comparisons),
         order_agreement=fmean(comparison.order_agreement for comparison in comparisons),
         relevance_error=float(relevance_error),
         redundancy_error=float(redundancy_error),
-        ranks=[rank if rank <= longer.k else None for rank in ranks],
+        ranks=[rank if rank <= coded.k else None for rank in ranks],
     )
 
 
@@ -60,14 +56,13 @@ def _errors(coded: Coded, comparison: Comparison) -> list[float]:
         forced = replace(coded, keep=[coded.columns.index(column) for column in ours.indices])
         exact = reference_of(forced, exact.options.criterion)
     pairs = ((ours.relevance, exact.relevance), (ours.redundancy, exact.redundancy))
-    return [float(np.abs(np.subtract(values[: coded.k], truth)).mean()) for values, truth in pairs]
+    return [float(np.abs(np.subtract(values, truth)).mean()) for values, truth in pairs]
 
 
-def floors(coded: Coded, criteria: list[str], seed: int, method: Method) -> dict[str, float]:
+def floors(coded: Coded, references: dict[str, Ranking], seed: int, method: Method) -> dict[str, float]:
     """The mean overlap of the 64-bit picks with those made from resampled rows."""
-    references = [reference_of(coded, criterion) for criterion in criteria]
-    tasks = [partial(_resampled, coded, references, [seed, draw]) for draw in range(RESAMPLES)]
-    return dict(zip(criteria, np.mean(method.run("Resampling", tasks), axis=0).tolist(), strict=True))
+    tasks = [partial(_resampled, coded, list(references.values()), [seed, draw]) for draw in range(RESAMPLES)]
+    return dict(zip(references, np.mean(method.run("Resampling", tasks), axis=0).tolist(), strict=True))
 
 
 def _resampled(coded: Coded, references: list[Ranking], seed: list[int]) -> list[float]:

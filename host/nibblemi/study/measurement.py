@@ -16,7 +16,7 @@ from .classifier import regresses
 from .defaults import DEFAULT_SEEDS
 from .problem import Problem
 from .setting import Setting
-from .validation import Method, Trial, at_random, few_bit, first_picks, given
+from .validation import Method, Trial, at_random, few_bit, first_picks, given, reference_of
 
 # Values that one setting may count over all its default seeds. Scoring a table costs as much as counting so many rows.
 MOST_WORK = 120_000_000
@@ -85,7 +85,8 @@ def method_of(
 def measure(problem: Problem, settings: Sequence[Setting], method: Method) -> tuple[list[Measured], Baselines]:
     k, width = problem.coded.k, problem.table.width
     criteria = list(dict.fromkeys(setting.job.criterion for setting in settings))
-    tasks = [partial(agreement_of, setting, problem.whole, method.seeds) for setting in settings]
+    references = {criterion: reference_of(problem.whole, criterion) for criterion in criteria}
+    tasks = [partial(agreement_of, one, problem.whole, references[one.job.criterion], method.seeds) for one in settings]
     agreements = method.run("Ranking", tasks)
     baselines: dict[str, Trial] = {criterion: partial(first_picks, criterion, [k]) for criterion in criteria}
     baselines |= {"random_features": partial(at_random, k, method.draws), "commonest_class": partial(given, [[]])}
@@ -99,7 +100,7 @@ def measure(problem: Problem, settings: Sequence[Setting], method: Method) -> tu
         for at, setting in enumerate(settings)
     ]
     return measured, Baselines(
-        floor=floors(problem.whole, criteria, problem.options.seed, method),
+        floor=floors(problem.whole, references, problem.options.seed, method),
         exact={criterion: means[criterion] for criterion in criteria},
         all_features=means.get("all_features"),
         random_features=means["random_features"],

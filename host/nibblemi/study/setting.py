@@ -10,7 +10,7 @@ from ..fewbit.layout import fit
 from ..options import Options
 from ..quantiser.encoding import Coded
 from ..ranking import ranking_of, shape_of
-from ..result import Ranking
+from ..result import Picks, Ranking
 from ..traits import LAYOUTS
 from .defaults import RULES
 
@@ -79,12 +79,15 @@ class Setting:
         """The same counters and capacity, for other rows."""
         return replace(self.job, shape=shape_of(coded), seed=seed)
 
-    def rank(self, coded: Coded, seed: int) -> Ranking:
+    def picks(self, coded: Coded, seed: int) -> Picks:
         job = self.job_for(coded, seed)
         if LAYOUTS[job.layout].every_table:
             # The same picks, with no tables for the pairs that are never looked at.
             job = replace(job, layout=REPLAY, tile=len(coded.levels), partners=1)
-        return ranking_of(coded, replace(self._rank_options, seed=seed), fixed.select(coded, job), job)
+        return fixed.select(coded, job)
+
+    def rank(self, coded: Coded, seed: int) -> Ranking:
+        return ranking_of(coded, self._rank_options, self.picks(coded, seed))
 
     @cached_property
     def _rank_options(self) -> Options:

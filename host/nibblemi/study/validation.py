@@ -1,6 +1,7 @@
 """Cross-validation, with binning and selection inside each fold, through joblib."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import nullcontext
 from contextvars import Context
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -61,7 +62,7 @@ Trial = Callable[[Fold], Subsets]
 
 
 def few_bit(setting: Setting, seeds: int, fold: Fold) -> Subsets:
-    return [setting.rank(fold.coded, seed).indices for seed in setting.seeds(seeds)]
+    return [setting.picks(fold.coded, seed).positions for seed in setting.seeds(seeds)]
 
 
 def first_picks(criterion: str, counts: Sequence[int], fold: Fold) -> Subsets:
@@ -125,7 +126,7 @@ class Method:
     def run(self, description: str, tasks: Sequence[Callable[[], Result]]) -> list[Result]:
         results = []
         parallel = Parallel(self.n_jobs, prefer="threads", return_as="generator")
-        with threadpool_limits(1), progress.task(description, len(tasks)) as advance:
+        with progress.task(description, len(tasks)) as advance:
             for result in parallel(delayed(_quietly)(task) for task in tasks):
                 results.append(result)
                 advance(1)
@@ -133,7 +134,9 @@ class Method:
 
     def scores(self, problem: Problem, trials: Mapping[Key, Trial]) -> dict[Key, Scores]:
         tasks = [partial(_points, problem, number, list(trials.values()), self) for number in range(len(problem.folds))]
-        folds = self.run("Cross-validating", tasks)
+        # Other estimators start threads of their own, which only fight with those of the folds.
+        with nullcontext() if self.estimator == "knn" else threadpool_limits(1):
+            folds = self.run("Cross-validating", tasks)
         possible = np.array([points for points, _ in folds])
 
         def scores_of(won: NDArray) -> Scores:

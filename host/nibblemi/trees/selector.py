@@ -110,8 +110,8 @@ class ValueSelector(BaseEstimator):
             raise DataError("ValueSelector cannot leave gaps in a sparse matrix: pass it dense, or use shrink().")
         classes, labels = class_labels(self, y, table.rows)
         if len(classes) == 1:
-            raise DataError("The target has only one class, so no value can tell anything.")
-        self.eps_ = float(settings.eps) if not settings.automatic else np.inf
+            raise DataError("The target has only one class, so there is nothing to predict.")
+        self.eps_ = np.inf if settings.automatic else float(settings.eps)
         largest = int(np.bincount(labels).max())
         if settings.automatic and largest > 1:
             cv = min(int(self.cv), largest) if isinstance(self.cv, Integral) else self.cv

@@ -87,14 +87,14 @@ class Shrinkage:
 
     @property
     def misses_min_ar(self) -> bool:
-        """Whether the small trees that the search chose keep less of the held-out accuracy than was asked for."""
-        return self.min_ar is not None and self.ar < self.min_ar and self.mr > 0
+        """Whether `model` is a small tree, and `ar`, as printed, is below what was asked for."""
+        return self.method is not None and self.min_ar is not None and round(self.ar, 3) < self.min_ar
 
     def plot(self) -> Any:
         """A matplotlib Figure: AR against leaves for each method; or, for value selection alone, MR and AR by eps."""
         from .plots import against_eps, against_leaves
 
-        if self.curve and len(self.curve) >= len(self.tried):
+        if self.curve and len(self.curve) == len(self.tried):
             return against_eps(self.curve, self.eps)
         return against_leaves([(one.method, one.leaves, one.ar) for one in self.tried], self._fitted.tree.leaves)
 

@@ -110,7 +110,7 @@ def shrink(
         tried=sorted(points, key=lambda one: (one.method, one.eps, one.max_leaves)),
         curve=sorted(((one.eps, one.mr, one.ar) for one in points if one.eps < math.inf), reverse=True),
         _fitted=model,
-        _named=everything.frame and all(isinstance(name, str) for name in X.columns),
+        _named=everything.frame and all(type(name) is str for name in X.columns),
         _keywords={"bins": bins, "binning": binning, "max_leaves": best.max_leaves} | (BINARY if best.binary else {}),
     )
 

@@ -87,14 +87,13 @@ def _print(result: dict[str, Any], show_all: bool, grouped: bool) -> None:
         f"{counted(result['rows'], 'row')}, {result['method']} RSFS, {counted(result['iterations'], 'iteration')}: "
         f"kept {result['kept']:,} of {counted(len(result['ranking']), 'feature')}"
     )
-    folds, by_fold = result["folds"], result["method"] != "paper"
-    headings = ["feature", "index", "relevance", "kept"] + ["group folds won" if grouped else "folds won"] * by_fold
-    rows = [
-        [one["name"], one["index"], f"{one['relevance']:.4f}", "yes" if one["kept"] else "no"]
-        + ([f"{round(one['agreement'] * folds)} of {folds}"] if by_fold else [])
-        for one in result["ranking"]
-        if show_all or one["kept"]
-    ]
+    listed = [one for one in result["ranking"] if show_all or one["kept"]]
+    headings = ["feature", "index", "relevance", "kept"]
+    rows = [[one["name"], one["index"], f"{one['relevance']:.4f}", "yes" if one["kept"] else "no"] for one in listed]
+    if result["method"] != "paper":
+        headings.append("group folds won" if grouped else "folds won")
+        for row, one in zip(rows, listed, strict=True):
+            row.append(f"{round(one['agreement'] * result['folds'])} of {result['folds']}")
     if rows:
         print_table(headings, rows, left=("feature",))
     else:

@@ -31,11 +31,7 @@ def _list_flag(*names: str, help: str) -> Any:
 @click.command("sweep")
 @data_argument(groups=True)
 @_list_flag("--bits", help=f"Counter widths, 4 to 16.  [default: {','.join(map(str, DEFAULT_BITS))}]")
-@_list_flag(
-    "--rule",
-    "--overflow",
-    help=f"Any of {', '.join(RULES)}.  [default: {','.join(DEFAULT_RULES)}]",
-)
+@_list_flag("--rule", "--overflow", help=f"Any of {', '.join(RULES)}.  [default: {','.join(DEFAULT_RULES)}]")
 @_list_flag("--criterion", help=f"Any of {', '.join(DEVICE_CRITERIA)}.  [default: {','.join(DEFAULT_CRITERIA)}]")
 @_list_flag(
     "--ram",
@@ -59,12 +55,6 @@ def command(
 
     study = sweep(data.X, data.y, groups=data.groups, sensors=parse_sensors(sensor), **given(options))
     to_run = command_for(study.options, "rank") if study.beats_baselines else ""
-    if as_json:
-        print_json(study.to_dict() | {"target": data.target, "command": to_run or None})
-    else:
-        click.echo(study)
-        if to_run:
-            print_line(f"  {to_run}")
     if csv:
         study.save_csv(csv)
         say(f"Wrote {csv}.")
@@ -72,3 +62,9 @@ def command(
         words = given_words(lambda name: name not in ("csv", "as_json", "n_jobs"))
         study.save_report(report, data.name, made_by=shell_line(["nibblemi", "sweep", *words]), to_run=to_run)
         say(f"Wrote {report}.")
+    if as_json:
+        print_json(study.to_dict() | {"target": data.target, "command": to_run or None})
+    else:
+        click.echo(study)
+        if to_run:
+            print_line(f"  {to_run}")
