@@ -87,8 +87,8 @@ class Shrinkage:
 
     @property
     def misses_min_ar(self) -> bool:
-        """Whether `model` is a small tree, and `ar`, as printed, is below what was asked for."""
-        return self.method is not None and self.min_ar is not None and round(self.ar, 3) < self.min_ar
+        """Whether the folds' trees are smaller, and `ar`, as printed, is below what was asked for."""
+        return self.min_ar is not None and self.mr > 0 and round(self.ar, 3) < self.min_ar
 
     def plot(self) -> Any:
         """A matplotlib Figure: AR against leaves for each method; or, for value selection alone, MR and AR by eps."""
@@ -113,9 +113,10 @@ class Shrinkage:
             f"{how}: {size}, testing {len(tree.tested):,} of {features}.",
         ]
         if self.misses_min_ar:
+            remedy = " For a larger, more accurate tree, raise min-ar." if self.method else ""
             lines.append(
                 f"AR is below the target of {self.min_ar:g}: the trees that reached it on the training rows did worse "
-                "on the held-out rows. For a larger, more accurate tree, raise min-ar."
+                f"on the held-out rows.{remedy}"
             )
         return "\n".join(lines)
 
