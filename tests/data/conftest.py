@@ -1,5 +1,7 @@
 import pytest
 
+from nibblemi.data import batched, column, formats, reading, table, windowed
+
 
 @pytest.fixture
 def write(tmp_path):
@@ -12,3 +14,23 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def shrink_limits(monkeypatch):
+    """Makes a few thousand rows count as large."""
+
+    def shrink():
+        for module, name, value in (
+            (formats, "BLOCK_BYTES", 10_000),
+            (formats.delimited, "MOST_BATCH_BYTES", 10_000),
+            (column, "MEMORY_BYTES", 3000),
+            (table, "JUDGED_ROWS", (500, 500)),
+            (reading, "MOST_VALUES_HELD", 1000),
+            (batched, "SAMPLE_ROWS", (600, 600)),
+            (batched, "MOST_COLUMNS_WITH_EXTREMES", 0),
+            (windowed, "BATCH_VALUES", 500),
+        ):
+            monkeypatch.setattr(module, name, value)
+
+    return shrink

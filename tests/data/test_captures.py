@@ -66,6 +66,13 @@ def test_a_column_of_nothing_is_no_feature_and_no_label(write, head, tail):
     assert (data.names, data.target) == (["a", "b", "c"], "state")
 
 
+def test_a_last_column_of_a_few_remarks_is_not_taken_for_the_label(write):
+    path = write(text("{},{},{y},", "a,b,state,Remarks\n") + "1,2,rest,loose\n2,1,walk,wet\n")
+    with pytest.raises(DataError, match="'Remarks', is mostly empty"):
+        nibblemi.read(path)
+    assert list(nibblemi.read(path, "state").y) == [*Y, "rest", "walk"]
+
+
 def test_a_dead_sensor_keeps_its_column(write):
     assert nibblemi.read(write(text("{},nan,{y}", "a,dead,label\n"))).names == ["a", "dead"]
 

@@ -146,6 +146,11 @@ def test_rows_that_sum_up_under_any_name_or_none(write, end, target):
     np.testing.assert_array_equal(data.X[["a", "b", "c"]], np.r_[X, X])
 
 
+def test_a_person_called_max_is_no_summary(write):
+    rows = lines("p{i},{},{},{y}")
+    assert len(nibblemi.read(write("".join(["who,a,b,label\n", *rows[:58], "Max,1,2,rest\n", *rows[58:]]))).y) == 61
+
+
 def test_a_last_row_that_equals_the_sums_by_chance_is_data(write):
     rows = [f"part{i},{(-1) ** i},{(-1) ** i},{i % 2}\n" for i in (*range(21), 22)]
     assert len(nibblemi.read(write("".join(["name,a,b,label\n", *rows]))).y) == 22
@@ -176,8 +181,9 @@ def test_file_names_that_differ_in_letter_case_are_said_and_can_be_kept_apart(wr
     assert list(nibblemi.read(paths, letter_case="keep").y) == ["tea", "Tea", "air"]
 
 
-def test_a_word_far_down_among_durations_is_missing_and_named(write):
-    laps = ["2:41,a", "3:05,b", "1:10,a"] * 40_000 + ["DNF,b"]
-    with pytest.warns(NibblemiWarning, match=r"'DNF' \(row 120,002\)"):
+def test_a_word_far_down_among_durations_is_missing_and_named(write, shrink_limits):
+    shrink_limits()
+    laps = ["2:41,a", "3:05,b", "1:10,a"] * 1000 + ["DNF,b"]
+    with pytest.warns(NibblemiWarning, match=r"'DNF' \(row 3,002\)"):
         data = nibblemi.read(write("lap,label\n" + "\n".join(laps) + "\n"))
     np.testing.assert_array_equal(data.X["lap"][-3:], [185, 70, np.nan])

@@ -13,31 +13,12 @@ import pytest
 
 import nibblemi
 from nibblemi import DataError
-from nibblemi.data import batched, column, files, formats, reading, table, windowed
+from nibblemi.data import files
 from support import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")
 
 ROWS = 6000
-
-
-@pytest.fixture
-def shrink_limits(monkeypatch):
-    """Makes a few thousand rows count as large."""
-
-    def shrink():
-        for module, name, value in (
-            (formats, "BLOCK_BYTES", 10_000),
-            (formats.delimited, "MOST_BATCH_BYTES", 10_000),
-            (column, "MEMORY_BYTES", 3000),
-            (table, "JUDGED_ROWS", (500, 500)),
-            (reading, "MOST_VALUES_HELD", 1000),
-            (batched, "SAMPLE_ROWS", (600, 600)),
-            (windowed, "BATCH_VALUES", 500),
-        ):
-            monkeypatch.setattr(module, name, value)
-
-    return shrink
 
 
 @pytest.fixture(scope="module")

@@ -191,12 +191,13 @@ def test_a_stray_word_among_numbers_is_missing_and_named(write, word):
     np.testing.assert_array_equal(data.X["pressure"], np.insert(X[:, 1], 3, np.nan))
 
 
-def test_a_stray_word_far_down_a_long_file(write):
-    rows = [f"{i % 97 / 4},{i % 3}" for i in range(300_000)]
+def test_a_stray_word_far_down_a_long_file(write, shrink_limits):
+    shrink_limits()
+    rows = [f"{i % 97 / 4},{i % 3}" for i in range(5000)]
     rows[-5] = "ERR,1"
-    with pytest.warns(NibblemiWarning, match="row 299,997"):
+    with pytest.warns(NibblemiWarning, match="row 4,997"):
         column = nibblemi.read(write("x,label\n" + "\n".join(rows))).X["x"]
-    assert (column.isna().sum(), column.iloc[-1]) == (1, 299_999 % 97 / 4)
+    assert (column.isna().sum(), column.iloc[-1]) == (1, 4999 % 97 / 4)
 
 
 def test_words_among_a_few_numbers_are_categories_and_named(write):

@@ -21,7 +21,7 @@ class Words:
     distinct: NDArray[Any]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "codes", self.codes.astype(np.min_scalar_type(-len(self.distinct) - 1), copy=False))
+        object.__setattr__(self, "codes", self.codes.astype(_code_type(self.distinct), copy=False))
 
     @classmethod
     def of(cls, values: Any) -> "Words":
@@ -38,13 +38,15 @@ class Words:
         codes = self.codes[rows]
         used = np.zeros(len(self.distinct) + 1, bool)
         used[codes] = True
-        return Words(codes, self.distinct).recoded(
-            np.where(used, np.cumsum(used) - 1, -1)[:-1], self.distinct[used[:-1]]
-        )
+        return Words(codes, self.distinct).only(used[:-1])
 
     @property
     def nbytes(self) -> int:
         return self.codes.nbytes + 96 * len(self.distinct)
+
+    def sample(self, count: int) -> NDArray[Any]:
+        """At least so many of the distinct cells, or all, from all over them."""
+        return self.distinct[:: max(1, len(self.distinct) // count)]
 
     def counts(self) -> NDArray[np.int64]:
         counts = np.zeros(len(self.distinct) + 1, np.int64)
@@ -58,11 +60,22 @@ class Words:
 
     def recoded(self, positions: Any, distinct: NDArray[Any]) -> "Words":
         """`positions` says where each distinct cell goes among the new ones."""
-        return Words(Words(np.append(positions, -1), distinct).codes[self.codes], distinct)
+        return Words(np.append(positions, -1).astype(_code_type(distinct))[self.codes], distinct)
+
+    def only(self, kept: NDArray[np.bool_]) -> "Words":
+        """The distinct cells that are not `kept` become missing."""
+        return self if kept.all() else self.recoded(np.where(kept, np.cumsum(kept) - 1, -1), self.distinct[kept])
+
+    def without(self, is_gap: Callable[[Any], bool]) -> "Words":
+        return self.only(np.array([not is_gap(cell) for cell in self.distinct], bool))
 
     def read_as(self, values: NDArray[Any]) -> "Words":
         """With a value in place of each distinct cell. Equal values merge, and are sorted; NaN is missing."""
         return self.recoded(*pd.factorize(values, sort=True))
+
+
+def _code_type(distinct: NDArray[Any]) -> np.dtype[Any]:
+    return np.min_scalar_type(-len(distinct) - 1)
 
 
 Cells: TypeAlias = NDArray[Any] | Words
@@ -105,12 +118,6 @@ def joined(parts: Sequence[Cells]) -> Cells:
     return Words(
         np.concatenate([part.recoded(at, distinct).codes for part, at in zip(words, places, strict=False)]), distinct
     )
-
-
-def without(cells: Words, is_gap: Callable[[Any], bool]) -> Words:
-    """Cells for which `is_gap` holds become missing."""
-    kept = np.array([not is_gap(cell) for cell in cells.distinct], bool)
-    return cells if kept.all() else cells.recoded(np.where(kept, np.cumsum(kept) - 1, -1), cells.distinct[kept])
 
 
 @dataclass

@@ -1,15 +1,17 @@
 """Features that are too many to hold as floats. Their bins come from a sample, and only their codes are kept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..options import MAX_LEVELS, Options
 from ..quantiser.encoding import Coded, Encoder
 from ..support import progress
+from .batch import Words
 from .column import Column
 from .dataset import Dataset
 from .recording import Recording, spelt_out
@@ -26,8 +28,8 @@ MOST_COLUMNS_WITH_EXTREMES = 200
 class Batched:
     """Stands for X in a command that only ranks."""
 
-    def __init__(self, recording: Recording) -> None:
-        self._recording = recording
+    def __init__(self, recording: Recording, y: Words) -> None:
+        self._recording, self._y = recording, y
         self.columns = [column.name for column in recording.columns]
         self.shape = recording.rows, len(self.columns)
         self.sample_rows = min(recording.rows, int(np.clip(SAMPLE_VALUES // len(self.columns), *SAMPLE_ROWS)))
@@ -39,13 +41,12 @@ class Batched:
         extremes = len(self.columns) <= MOST_COLUMNS_WITH_EXTREMES
         landmarks = [_Landmarks(column, extremes) for column in recording.columns]
         chances, rows, parts = self._chances(), [], []
-        for start, stop in recording.spans():
-            values = [column.rows(start, stop) for column in recording.columns]
-            chosen = random.random(stop - start) < chances[0 if recording.y is None else recording.y.codes[start:stop]]
+        for batch, values in recording.batches():
+            chosen = random.random(len(values[0])) < chances[self._y.codes[batch]]
             for seen, part in zip(landmarks, values, strict=True):
                 chosen[seen.new_in(part)] = True
             at = np.flatnonzero(chosen)
-            rows.append(start + at)
+            rows.append(batch.start + at)
             parts.append([part[at] for part in values])
         X = recording.frame([np.concatenate(column) for column in zip(*parts, strict=True)])
         y, groups = (spelt_out(words, np.concatenate(rows)) for words in (recording.y, recording.groups))
@@ -53,31 +54,25 @@ class Batched:
 
     def _chances(self) -> NDArray[np.float64]:
         """That a row of each class is in the sample."""
-        y, chance = self._recording.y, self.sample_rows / self.shape[0]
-        if y is None or len(y.distinct) > MAX_LEVELS:
-            return np.full(1 if y is None else len(y.distinct), chance)
+        y, chance = self._y, self.sample_rows / self.shape[0]
+        if len(y.distinct) > MAX_LEVELS:
+            return np.full(len(y.distinct), chance)
         least = min(RARE_CLASS_ROWS, self.sample_rows / (5 * len(y.distinct)))
         return np.maximum(chance, least / np.maximum(y.counts(), 1))
 
-    def coded(self, options: Options, classes: Iterable[Any] | None = None) -> Coded:
-        """What `rank`, `Device.rank` and `export` take in place of X, with None for y."""
-        recording = self._recording
-        assert recording.y is not None
-        encoder = Encoder.fit(self.sample.X, self.sample.y, options, classes)
-        codes = np.empty((recording.rows, len(encoder.columns)), np.uint8, order="F")
-        with progress.task("Coding", recording.rows) as advance:
-            for start, stop in recording.spans():
-                values = [column.rows(start, stop) for column in recording.columns]
-                codes[start:stop] = encoder.codes(recording.frame(values))
-                advance(stop - start)
-        return encoder.coded(codes, encoder.labels(recording.y.distinct)[recording.y.codes])
+    def frames(self) -> Iterator[pd.DataFrame]:
+        """All the rows, some at a time."""
+        return (self._recording.frame(values) for _, values in self._recording.batches())
 
-    def gaps(self) -> list[int]:
-        """The missing values of each feature."""
-        recording, counts = self._recording, np.zeros(len(self.columns), np.int64)
-        for span in recording.spans():
-            counts += recording.frame([column.rows(*span) for column in recording.columns]).isna().sum().to_numpy()
-        return counts.tolist()
+    def coded(self, options: Options) -> Coded:
+        """What `rank`, `Device.rank` and `export` take in place of X, with None for y."""
+        encoder = Encoder.fit(self.sample.X, self.sample.y, options)
+        codes = np.empty((self.shape[0], len(encoder.columns)), np.uint8, order="F")
+        with progress.task("Coding", len(codes)) as advance:
+            for batch, values in self._recording.batches():
+                codes[batch] = encoder.codes(self._recording.frame(values))
+                advance(len(values[0]))
+        return encoder.coded(codes, encoder.labels(self._y.distinct)[self._y.codes])
 
 
 class _Landmarks:
@@ -100,10 +95,9 @@ class _Landmarks:
             self._has_gap = True
             found.append(int(gaps.argmax()))
         low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-        found += [
-            int(np.argmax(values == end))
-            for end, is_new in ((low, low < self._low), (high, high > self._high))
-            if is_new
-        ]
+        if low < self._low:
+            found.append(int(np.argmax(values == low)))
+        if high > self._high:
+            found.append(int(np.argmax(values == high)))
         self._low, self._high = min(self._low, low), max(self._high, high)
         return found

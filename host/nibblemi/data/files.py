@@ -84,15 +84,15 @@ class Limits:
     def blocks(self, file: File, size: int) -> Iterator[bytes]:
         with file.open() as stream:
             require_size(file.size, self._plain_bytes)
-            count, measured = 0, not file.compression
+            count, is_measured = 0, not file.compression
             # Asking a small file for a large block would cost more than reading it.
-            while block := stream.read(min(size, file.size) if file.size and measured else size):
+            while block := stream.read(min(size, file.size) if file.size and is_measured else size):
                 count += len(block)
-                self._unpacked += len(block) * file.packed
+                self._unpacked += len(block) if file.packed else 0
                 require_size(count, self._plain_bytes)
                 require_size(self._unpacked)
-                if not measured and count > max(size, 30 * file.size):
-                    measured = True
+                if not is_measured and count > max(size, 30 * file.size):
+                    is_measured = True
                     with file.open() as again:  # Packed this tightly, it may be huge: find out before parsing it.
                         require_size(again.seek(MAX_BYTES + 1))
                 yield block

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import DataError
 from ..support.text import quoted
-from .batch import Batch, Cells, Words, without
+from .batch import Batch, Cells, Words
 from .column import Store
 from .decisions import Log
 from .files import File, Limits, with_filename
@@ -53,7 +53,7 @@ def _with_gaps(cells: Cells, missing: Sequence[str], decimal: str | None) -> Cel
 
     numbers = [value for text in missing if (value := number(text, ".")) is not None]
     if isinstance(cells, Words):
-        return without(cells, lambda cell: tidy(cell) in missing or number(tidy(cell), decimal) in numbers)
+        return cells.without(lambda cell: tidy(cell) in missing or number(tidy(cell), decimal) in numbers)
     gaps = np.isin(cells, np.array(numbers, cells.dtype if cells.dtype.kind == "f" else float))
     return np.where(gaps, np.nan, cells) if gaps.any() else cells
 

@@ -32,8 +32,10 @@ class Pattern:
         name, body = (part[1] or "").lower(), r"\d+" if part[2] else "[^/]+?"
         if name in self.names:
             return f"(?P={name})"
-        self.names += [name] * bool(name)
-        return f"(?P<{name}>{body})" if name else body
+        if not name:
+            return body
+        self.names.append(name)
+        return f"(?P<{name}>{body})"
 
     def match(self, path: str, anywhere: bool = False) -> dict[str, str] | None:
         """The named parts, if the whole path matches; with `anywhere`, if its last components do."""

@@ -199,7 +199,7 @@ def _as_rows(recording: Recording, target: str, log: Log) -> Dataset:
     y, groups = recording.y, recording.groups
     if not in_batches.get() or y is None or recording.rows * len(recording.columns) <= MOST_VALUES_HELD:
         return Dataset(recording.whole_frame(), spelt_out(y), target, spelt_out(groups), runs=recording.runs)
-    X = Batched(recording)
+    X = Batched(recording, y)
     log.note("size", f"The data is large, so its bins come from a seeded sample of about {X.sample_rows:,} rows.")
     labels, held = (None if one is None else pd.Categorical.from_codes(one.codes, one.distinct) for one in (y, groups))
     return Dataset(X, labels, target, held)

@@ -1,5 +1,6 @@
 """Features that have been read, with their labels, groups and runs, before they take the form of a Dataset."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -25,11 +26,12 @@ class Recording:
     def rows(self) -> int:
         return self.columns[0].bounds[-1]
 
-    def spans(self) -> list[tuple[int, int]]:
-        """The rows in batches. Those of small files are put together."""
+    def batches(self) -> Iterator[tuple[slice, list[NDArray[Any]]]]:
+        """Some rows at a time, and each column's values in them. Those of small files are put together."""
         bounds = np.unique(self.columns[0].bounds)
         starts = np.unique(bounds[:-1] * len(self.columns) // BATCH_VALUES, return_index=True)[1]
-        return list(pairwise([*bounds[starts].tolist(), self.rows]))
+        for start, stop in pairwise([*bounds[starts].tolist(), self.rows]):
+            yield slice(start, stop), [column.rows(start, stop) for column in self.columns]
 
     def frame(self, values: list[NDArray[Any]]) -> pd.DataFrame:
         """From some rows of each column."""
@@ -62,13 +64,12 @@ class Recording:
                 f"Apart from the label, a row has {len(self.columns):,} values, which are not several samples of "
                 f"{channels} channels. Correct --channels; if the last column is no label, give --target @file."
             )
-        spans, store = self.spans(), self.columns[0].store
-        bounds = [0, *(stop * length for _, stop in spans)]
+        store, bounds = self.columns[0].store, [0]
         columns = [Column(f"channel{c + 1}", store, bounds) for c in range(channels)]
-        for i, span in enumerate(spans):
+        for i, (rows, values) in enumerate(self.batches()):
+            bounds.append(rows.stop * length)
             for c, column in enumerate(columns):
-                samples = np.column_stack([one.rows(*span) for one in self.columns[c::channels]])
-                column.chunks[i] = store.put(samples.ravel())
+                column.chunks[i] = store.put(np.column_stack(values[c::channels]).ravel())
         y, groups = (
             None if one is None else Words(one.codes.repeat(length), one.distinct) for one in (self.y, self.groups)
         )

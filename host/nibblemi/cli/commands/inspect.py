@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...support.text import counted, listed
-from ..data import data_argument, held_rows, summary
+from ..data import data_argument, summary
 from ..output import json_flag, print_json, print_line, print_table
 
 if TYPE_CHECKING:
@@ -82,22 +82,25 @@ def _columns(data: "Dataset") -> list[dict[str, Any]]:
     """The least and the greatest value are finite ones."""
     import numpy as np
 
-    X = held_rows(data).X
+    X, width = data.X, data.X.shape[1]
+    categories = {}
     if hasattr(X, "tocsc"):
-        ends = zip(X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel(), strict=True)
-        gaps = np.bincount(X.indices[np.isnan(X.data)], minlength=X.shape[1])
-        details = [_numbers(*pair) for pair in ends]
+        low, high = X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel()
+        gaps = np.bincount(X.indices[np.isnan(X.data)], minlength=width)
     else:
-        gaps = X.isna().sum() if X is data.X else data.X.gaps()
-        details = [
-            {"type": "categories", "categories": list(column.cat.categories)}
-            if column.dtype == "category"
-            else _numbers((finite := column[np.isfinite(column)]).min(), finite.max())
-            for _, column in X.items()
-        ]
+        low, high, gaps = np.full(width, np.inf), np.full(width, -np.inf), np.zeros(width, np.int64)
+        for frame in X.frames() if hasattr(X, "frames") else [X]:
+            categories = {j: list(kind.categories) for j, kind in enumerate(frame.dtypes) if kind == "category"}
+            numeric = [j for j in range(width) if j not in categories]
+            values = frame.iloc[:, numeric].to_numpy(np.float64)
+            finite = np.isfinite(values)
+            low[numeric] = np.minimum(low[numeric], values.min(axis=0, where=finite, initial=np.inf))
+            high[numeric] = np.maximum(high[numeric], values.max(axis=0, where=finite, initial=-np.inf))
+            gaps += frame.isna().to_numpy().sum(axis=0)
     return [
-        {"name": name, "index": index, "gaps": int(count), **detail}
-        for index, (name, count, detail) in enumerate(zip(data.names, gaps, details, strict=True))
+        {"name": name, "index": j, "gaps": int(gaps[j])}
+        | ({"type": "categories", "categories": categories[j]} if j in categories else _numbers(low[j], high[j]))
+        for j, name in enumerate(data.names)
     ]
 
 

@@ -23,6 +23,8 @@ from .text import BLOCK_BYTES, first_lines
 
 WIDE = 50
 """Given a type for one column, pandas works longer on each. From this many, converting cell by cell is quicker."""
+COLUMN_BYTES = 40_000
+"""Of text in a batch, for each column: with less, the work for each column outweighs that for its cells."""
 MOST_BATCH_BYTES = 12 << 20
 
 # Each row is parsed with a spare cell, which shows one that is too long. These lines also use it to say what they are.
@@ -87,7 +89,7 @@ class Delimited:
     def parsed(self, everything: bool) -> Iterator[Batch]:
         while self._waiting:
             layout, dialect, pieces = self._waiting[0]
-            enough = min(max(BLOCK_BYTES // 2, 40_000 * layout.heading.width), MOST_BATCH_BYTES)
+            enough = min(max(BLOCK_BYTES // 2, COLUMN_BYTES * layout.heading.width), MOST_BATCH_BYTES)
             if not everything and len(self._waiting) == 1 and self._size < enough:
                 return
             del self._waiting[0]
@@ -118,7 +120,9 @@ class Delimited:
         batch.damaged = short | ~is_absent(spare)
         batch.fault = f"do not have {heading.width:,} cells. Give each row a cell for each column, or give --separator."
         too_long = spare.lookup(spare.distinct != _GARBLED, False) & ~between
-        for row in np.flatnonzero(too_long & ~np.array([one.is_log for one in pieces])[piece])[:1]:
+        too_long &= ~np.array([one.is_log for one in pieces])[piece]  # In a log, it is a garbled line.
+        if too_long.any():
+            row = too_long.argmax()
             raise DataError(
                 f"Cannot read {self._files[batch.files[row]].title}: row {batch.lines[row]:,} has more cells than the "
                 f"{count:,} columns of the table. Put quotation marks around a cell that holds {separator!r}, or give "
@@ -160,7 +164,7 @@ def _marked(text: str, layout: Layout, is_log: bool) -> str:
     if not text or text.endswith("\n"):
         return text
     if ends_unfinished(text, is_log or layout.is_log):
-        return f"{text[: text.rfind(chr(10)) + 1]}{_signal(layout, _GARBLED)}\n"
+        return text[: text.rfind("\n") + 1] + _signal(layout, _GARBLED) + "\n"
     return text + "\n"
 
 
@@ -168,7 +172,8 @@ def _verbatim_columns(names: list[str], width: int, dialect: Dialect) -> list[in
     places = {str(position): j for j in range(width) for position in (j + 1, j - width, f"column{j + 1}")}
     places |= {folded(name): j for j, name in enumerate(names)}
     tried = ([folded(tidy(name)) for name in wanted if name is not None] for wanted in dialect.verbatim)
-    return [j for wanted in tried for j in [places[name] for name in wanted if name in places][:1]]
+    found = ([places[name] for name in wanted if name in places] for wanted in tried)
+    return [columns[0] for columns in found if columns]
 
 
 def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_text: list[int]) -> list[pd.Series]:

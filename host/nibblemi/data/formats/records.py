@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -37,16 +38,18 @@ def _json_line(line: str) -> Record | None:
 
 
 def _plotter_line(line: str) -> Record | None:
-    """Also as sketches print for people: `Temp: 21.5 C, Light = 300 lx`. Only a unit may follow each value."""
-    *parts, end = _NAMED_VALUE.split(line)
-    between, names, values = [*parts[::3], end], parts[1::3], parts[2::3]
-    if not names or any(map(str.isalnum, between[0] + "".join(_UNIT.sub("", text, 1) for text in between[1:]))):
-        return None
-    if len(set(names)) < len(names):
-        names = [
-            f"{name}_{count}" if (count := names[: j + 1].count(name)) > 1 else name for j, name in enumerate(names)
-        ]
-    return dict(zip(names, values, strict=True))
+    """Also as sketches print for people: `Temp: 21.5 C, Light = 300 lx`."""
+    parts = _NAMED_VALUE.split(line)
+    names = _plotter_names(tuple(parts[1::3]), tuple(parts[::3]))
+    return dict(zip(names, parts[2::3], strict=True)) if names else None
+
+
+@lru_cache(maxsize=64)
+def _plotter_names(names: tuple[str, ...], around: tuple[str, ...]) -> list[str]:
+    """A different one for each value; or none, if the text `around` the values holds more than a unit after each."""
+    if any(map(str.isalnum, around[0] + "".join(_UNIT.sub("", text, 1) for text in around[1:]))):
+        return []
+    return [f"{name}_{count}" if (count := names[: j + 1].count(name)) > 1 else name for j, name in enumerate(names)]
 
 
 def record_kind(text: str, suffix: str) -> LineParser | None:
@@ -84,7 +87,7 @@ def read_records(blocks: Iterable[str], parse: LineParser, dialect: Dialect, log
         if batch.names:
             yield batch
     if not usual:
-        raise DataError("none of its lines is a JSON object.")
+        raise DataError("it is not valid JSON, and none of its lines is a JSON object.")
 
 
 def _usual_names(records: Iterable[Record | None]) -> tuple[str, ...]:

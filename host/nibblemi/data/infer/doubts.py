@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import DataError
 from ...support.text import quoted
-from ..batch import Words
+from ..batch import Words, is_absent
 from ..spelling import tidy, words_in
 from .draft import CATEGORIES, EVEN, ID, NUMBERS, TIMESTAMP, Draft
 from .file_names import doubt_file_names, refuse_file_per_sensor
@@ -66,6 +66,8 @@ def doubt_label(draft: Draft) -> None:
         refuse_file_per_sensor(files, columns_differ=False)
     if draft.label_is_guessed and draft.kinds.get(target) == TIMESTAMP:
         raise DataError(f"The last column, {target!r}, is a timestamp and no label. Name the label with --target.")
+    if draft.label_is_guessed and target != "@file" and is_absent(draft.evidence[target]).mean() > 0.5:
+        raise DataError(f"The last column, {target!r}, is mostly empty, as notes are. Name the label with --target.")
     if draft.label_is_guessed and target == "@file":
         if name := next(label_like(draft), None):
             raise DataError(

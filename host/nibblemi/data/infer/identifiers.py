@@ -33,7 +33,7 @@ def _is_called_id(name: str) -> bool:
 
 def kind_of_text(name: str, cells: Words) -> str | None:
     """None for categories and for numbers. A sample decides: reading a million timestamps would take seconds."""
-    sample = [tidy(cell) for cell in cells.distinct[:: max(1, len(cells.distinct) // 50)]]
+    sample = [tidy(cell) for cell in cells.sample(50)]
     sample = [text for text in sample if not is_missing_number(text)]
     if not sample or 2 * sum(map(is_number, sample)) > len(sample):
         return None

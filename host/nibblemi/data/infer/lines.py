@@ -23,7 +23,7 @@ _LOG_PREFIX = re.compile(
 )
 _FRAMES = (
     re.compile(r"(?m)^(?:[(\[<{](?=.*[,;\t ])([^\n()\[\]<>{}]+)[)\]>}][,;]? *$|/\*(.*)\*/$|[>$!@*]+)"),
-    re.compile(r"(?m)()()[*#!$&] *$"),
+    re.compile(r"(?m)[*#!$&] *$"),
 )
 _NAME_WITH_UNIT = re.compile(r"[^\s,;|]+(?: [\[(][^\])]*[\])])?")
 
@@ -39,7 +39,7 @@ class Layout:
     """Its line, and its text."""
     is_log: bool
     marks: list[re.Pattern[str]]
-    """What to remove from each line, but for its two groups."""
+    """What to remove from each line, but for what its groups match."""
     decisions: list[Decision]
 
     def unmarked(self, text: str) -> str:
@@ -62,7 +62,7 @@ def without_log_marks(text: str) -> str:
 
 def _without(marks: list[re.Pattern[str]], text: str) -> str:
     for mark in marks:
-        text = mark.sub(r"\1\2", text)
+        text = mark.sub(r"\1\2" if mark.groups else "", text)
     return text
 
 
@@ -74,7 +74,7 @@ def _share(mark: re.Pattern[str], lines: list[str]) -> float:
 def _endings(separator: str) -> re.Pattern[str]:
     """Another separator at the end of a line ends a statement, or is a spreadsheet's padding."""
     others = ",;|".replace(separator, "")
-    return re.compile(f"(?m)()()(?<![{others}])[{others}]++ *$")
+    return re.compile(f"(?m)(?<![{others}])[{others}]++ *$")
 
 
 def find_layout(raw: list[str], dialect: Dialect, is_log: bool) -> Layout | None:

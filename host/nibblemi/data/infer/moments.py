@@ -7,13 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import DataError
-from ..batch import Words, without
+from ..batch import Words
 from ..spelling import duration, is_missing_number, tidy
 
 
 def as_seconds(name: str, cells: Words) -> NDArray[np.float64]:
     """A time of day counts from midnight, and a date from 1970."""
-    cells = without(cells, lambda cell: is_missing_number(tidy(cell)))
+    cells = cells.without(lambda cell: is_missing_number(tidy(cell)))
     texts = pd.Series(cells.distinct, dtype=object).map(tidy)
     clock = [duration(f"{text}:00" if text.count(":") == 1 else text) for text in texts]
     if None not in clock:

@@ -41,7 +41,7 @@ def blank_rows(batch: Batch, padding: set[int]) -> NDArray[np.bool_]:
         not isinstance(cells, Words) or any(is_number(tidy(cell)) for cell in cells.distinct[:5]) for cells in columns
     )
     blank = ~batch.damaged
-    for cells in sorted(columns, key=lambda cells: isinstance(cells, Words)):
+    for cells in sorted(columns, key=lambda cells: len(cells.distinct) if isinstance(cells, Words) else 0):
         if not blank.any():
             break
         cells = cells[blank]

@@ -17,16 +17,16 @@ from .heading import COLUMNS_JUDGED
 from .types import as_numbers
 
 MOST_ROWS = 6
-# Max is left out: it is also a name.
 _SUMMARY = re.compile(
     r"(?:grand |sub)?(?:total[se]?(?: g[eé]n[eé]ral)?|sum|summe|gesamt(?:ergebnis|summe)?|average|avg|mean|median"
-    r"|mittelwert|durchschnitt|moyenne|promedio|std|stdev|min|minimum|maximum):?"
+    r"|mittelwert|durchschnitt|moyenne|promedio|std|stdev|min|max|minimum|maximum):?"
 )
 
 
 def drop_totals(draft: Draft) -> None:
     """A file's data ends at a row that is called a total or holds sums, if only rows with a new word follow it."""
     table, sizes = draft.table, draft.table.file_rows()
+    # The last rows of each file, from the last upwards. At least two rows stay above them.
     files, from_end = np.nonzero(np.arange(MOST_ROWS) < sizes[:, None] - 2)
     stops = np.cumsum(sizes)[files]
     rows, starts = stops - 1 - from_end, stops - sizes[files]
@@ -36,19 +36,21 @@ def drop_totals(draft: Draft) -> None:
     for column in [*columns[:3], *columns[3:][-1:]]:
         words = np.where(words == "", _new_words(column, rows, files), words)
     is_called_so = np.array([bool(word and _SUMMARY.fullmatch(folded(word))) for word in words])
+    # Min and Max are also people's names, so they need a second such row.
+    is_called_so &= ~np.isin(words, ["Min", "Max"]) | (np.bincount(files, is_called_so)[files] > 1)
     is_total = is_called_so | _hold_sums(table, rows, starts, words != "")
-    wanted = np.ones(table.rows if is_total.any() else 0, bool)
+    if not is_total.any():
+        return
+    wanted = np.ones(table.rows, bool)
     for i in np.flatnonzero(is_total):
-        if all(
-            word or total for word, total in zip(words[i - from_end[i] : i], is_total[i - from_end[i] : i], strict=True)
-        ):
+        below = slice(i - from_end[i], i)
+        if ((words[below] != "") | is_total[below]).all():
             wanted[rows[i] : stops[i]] = False
-    if not wanted.all():
-        for i in np.flatnonzero(~wanted[rows])[::-1]:
-            called = f", {words[i]!r}" if words[i] else ""
-            text = f"dropped row {table.origins(rows[i])[1]:,}{called}, which sums up the others."
-            table.log.about(table.files[files[i]].name).warn("rows", text)
-        table.keep(wanted)
+    for i in sorted(np.flatnonzero(~wanted[rows]), key=rows.__getitem__):
+        called = f", {words[i]!r}" if words[i] else ""
+        text = f"dropped row {table.origins(rows[i])[1]:,}{called}, which sums up the others."
+        table.log.about(table.files[files[i]].name).warn("rows", text)
+    table.keep(wanted)
 
 
 def _new_words(column: Column, rows: NDArray[Any], files: NDArray[Any]) -> NDArray[Any]:

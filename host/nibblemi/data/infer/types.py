@@ -21,6 +21,7 @@ FEW_NUMBERS = 10
 STRAY_SHARE = 0.05
 RARE_SPELLING = 0.2
 MANY_CLASSES = 255
+STYLE_CELLS = 2000
 _CLASS_NUMBER = re.compile(r"[-+\u2212]?[\d.,' ]*\d(?:[eE][-+]?\d+)?\.?")
 
 
@@ -33,10 +34,11 @@ class NumberStyle(NamedTuple):
 
     @classmethod
     def of(cls, words: Words, decimal: str | None) -> "NumberStyle":
-        others = [tidy(cell) for cell in words.distinct if _plain_number(cell, decimal) is None]
+        sample = words.sample(STYLE_CELLS)
+        others = [tidy(cell) for cell in sample if _plain_number(cell, decimal) is None]
         units = Counter(unit for values, unit in map(readings, others) if values)
         # A unit counts only if it is the column's own: 12 kg among grams is not 12, and class 1a is not class 1.
-        enough = max(FEW_NUMBERS, (units.total() + len(words.distinct) - len(others)) / 2)
+        enough = max(FEW_NUMBERS, (units.total() + len(sample) - len(others)) / 2)
         return cls(likely_mark(others) or decimal, next((unit for unit in units if units[unit] > enough), ""))
 
     def numbers(self, words: Words) -> tuple[NDArray[np.float64], list[int]]:
