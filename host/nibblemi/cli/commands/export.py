@@ -1,12 +1,10 @@
 """nibblemi export"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...errors import DataError
 from ...fewbit.logtable import LARGEST_PAPER_TOTAL, TABLE_BITS
 from ...support.text import listed
 from ..data import data_argument, held_rows, ranked_data, warn_of_drift
@@ -25,7 +23,7 @@ MOST_NAMED = 20
 @data_argument(
     required=False,
     groups=True,
-    require_label=lambda flags: not flags["classes"],
+    classes=lambda flags: _split("--classes", flags["classes"]) or (),
     batches=lambda flags: not flags["classes"],
 )
 @click.option("-o", "--output", type=OutputFile(), required=True, help="Ends in .h, .py (MicroPython) or .json.")
@@ -65,8 +63,6 @@ def command(
             raise click.UsageError("Give DATA; or --live, --names and --classes, for a node that learns its own edges.")
         ranking = export(None, None, output, **options)
     else:
-        if classes and data.y is None:
-            data = _with_label(data, options["classes"])
         held = held_rows(data)
         if flags["live"] and held is not data:
             say(f"The edges and picks of this live job come from a sample of {len(held.X):,} rows.")
@@ -91,21 +87,3 @@ def _split(flag: str, text: str | None) -> list[str] | None:
     if names and not all(names):
         raise click.BadParameter("one of the names is empty.", param_hint=flag)
     return names
-
-
-def _with_label(data: "Dataset", classes: list[str]) -> "Dataset":
-    """The last column is the label if it has any of the classes. A job must not get it as a feature."""
-    if not hasattr(data.X, "columns") or len(data.names) < 2:
-        return data
-    name = data.names[-1]
-    column = data.X[name]
-    if column.dtype.kind == "f":
-        if {f"{value:g}" for value in column.dropna().unique()} <= set(classes):
-            raise DataError(
-                f"The last column, {name!r}, holds only the numbers of --classes. If it is the label, give it as "
-                "--target. If it is a sensor, name the classes in words, such as --classes ok,fault."
-            )
-    elif {str(value).casefold() for value in column.unique()} & {label.casefold() for label in classes}:
-        say(f"The last column, {name!r}, holds the classes, so it is the label.")
-        return replace(data, X=data.X.drop(columns=name), y=column.to_numpy(), target=name)
-    return data
