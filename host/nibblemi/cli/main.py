@@ -1,5 +1,7 @@
 """Finds the commands, and turns errors and notices into messages and exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -15,6 +17,9 @@ from ..support import progress
 from ..support.text import printable
 from . import commands
 from .output import progress_bar, say
+
+# At exit, Python's last garbage collection would walk every object of pandas, for nothing.
+atexit.register(gc.freeze)
 
 
 def _make_streams_safe() -> None:
