@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from random import Random
 
@@ -62,15 +63,15 @@ NAMES = tuple(field.name for field in fields(Faults))
 class Wire:
     """Bursts come out in the order in which they went in."""
 
-    def __init__(self, faults: Faults, direction: str) -> None:
-        self._faults = faults
+    def __init__(self, faults: Faults, direction: str, clock: Callable[[], float]) -> None:
+        self._faults, self._clock = faults, clock
         self._random = Random(f"{faults.seed:g} {direction}")
         self._byte_chance = min(faults.drop + faults.flip + faults.repeat, 1.0)
         self._clean_bytes = self._next_gap()
         self._recent: deque[bytes] = deque(maxlen=REMEMBERED_BURSTS)
         self._on_the_way: deque[tuple[float, bytes]] = deque()
 
-    def put(self, burst: bytes, now: float) -> None:
+    def put(self, burst: bytes) -> None:
         faults, chance = self._faults, self._random.random
         self._recent.append(burst)
         if chance() < faults.lose:
@@ -78,15 +79,19 @@ class Wire:
         if chance() < faults.stale:
             burst += self._random.choice(self._recent)
         burst = self._damaged(burst)
-        due = now + faults.latency / 2 + (chance() * LONGEST_DELAY if chance() < faults.delay else 0)
+        due = self._clock() + faults.latency / 2
+        if chance() < faults.delay:
+            due += chance() * LONGEST_DELAY
         while burst:
             size = self._random.randint(1, len(burst)) if chance() < faults.split else len(burst)
             self._on_the_way.append((due, burst[:size]))
             burst = burst[size:]
 
-    def take(self, now: float) -> bytes:
+    def take(self) -> bytes:
         """The next piece, if it has arrived."""
-        return self._on_the_way.popleft()[1] if self._on_the_way and self._on_the_way[0][0] <= now else b""
+        if self._on_the_way and self._on_the_way[0][0] <= self._clock():
+            return self._on_the_way.popleft()[1]
+        return b""
 
     def _next_gap(self) -> float:
         """Geometric, which spares a draw for each byte."""
@@ -95,7 +100,7 @@ class Wire:
         return self._random.expovariate(-math.log1p(-self._byte_chance))
 
     def _damaged(self, burst: bytes) -> bytes:
-        faults, result = self._faults, bytearray()
+        faults, result = self._faults, b""
         while self._clean_bytes < len(burst):
             at = int(self._clean_bytes)
             byte = burst[at]
@@ -104,4 +109,4 @@ class Wire:
             result += burst[:at] + outcome
             burst, self._clean_bytes = burst[at + 1 :], self._next_gap()
         self._clean_bytes -= len(burst)
-        return bytes(result) + burst
+        return result + burst

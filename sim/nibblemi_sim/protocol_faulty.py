@@ -31,8 +31,10 @@ class Serial(PlainSerial):
             self.inner.close()
             raise OptionError(f"faulty:// can reboot sim:// and qemu://, but not {url}.")
         self.clock = getattr(self.inner, "clock", time.monotonic)
-        self._down, self._up = Wire(self._faults, "down"), Wire(self._faults, "up")
+        self._down = Wire(self._faults, "down", self.clock)
+        self._up = Wire(self._faults, "up", self.clock)
         self.sent = self.reboots = 0
+        self._unplugged = False
         self._arrived = b""
         self._boot()
         self.is_open = True
@@ -44,26 +46,24 @@ class Serial(PlainSerial):
 
     @property
     def in_waiting(self) -> int:
-        self._check_plugged()
         self._carry(wait=False)
         return len(self._arrived)
 
     def write(self, data: bytes) -> int:
         self.sent += len(data)
-        self._check_plugged()
         faults = self._faults
+        self._unplugged = 0 < faults.unplug <= self.sent
         if faults.reboot and self.reboots < min(faults.reboots, self.sent // faults.reboot):
             self.reboots += 1
             self.inner.reset()
             self._boot()
         if self.clock() >= self._deaf_until:
-            self._down.put(bytes(data), self.clock())
+            self._down.put(bytes(data))
         self._carry(wait=False)
         return len(data)
 
     def read(self, size: int = 1) -> bytes:
         """Unlike pyserial's own, it waits only for a moment, and only if there is nothing at all."""
-        self._check_plugged()
         self._carry(wait=True)
         data, self._arrived = self._arrived[:size], self._arrived[size:]
         return data
@@ -71,17 +71,18 @@ class Serial(PlainSerial):
     def _boot(self) -> None:
         self._deaf_until = self.clock() + self._faults.boot
         if self._faults.boot:
-            self._up.put(BOOT_TEXT, self.clock())
-
-    def _check_plugged(self) -> None:
-        if 0 < self._faults.unplug <= self.sent:
-            raise OSError(errno.EIO, "Input/output error")
+            self._up.put(BOOT_TEXT)
 
     def _carry(self, wait: bool) -> None:
-        while piece := self._down.take(self.clock()):
+        """Move what is due, in both directions."""
+        if self._unplugged:
+            raise OSError(errno.EIO, "Input/output error")
+        while piece := self._down.take():
             self.inner.write(piece)
-        self._arrived = self._arrived or self._up.take(self.clock())
-        size = self.inner.in_waiting or int(wait and not self._arrived)
+        self._arrived = self._arrived or self._up.take()
+        size = self.inner.in_waiting
+        if wait and not size and not self._arrived:
+            size = 1
         if size and (burst := self.inner.read(size)):
-            self._up.put(burst, self.clock())
-            self._arrived = self._arrived or self._up.take(self.clock())
+            self._up.put(burst)
+            self._arrived = self._arrived or self._up.take()

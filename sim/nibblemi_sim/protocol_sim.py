@@ -57,7 +57,7 @@ class Serial(PlainSerial):
         if not self.is_open:
             raise PortNotOpenError
         self._replies += _core.device_feed(self._device, data)
-        self._now += len(data) * BITS_PER_BYTE / self.baudrate
+        self._now += len(data) * BITS_PER_BYTE / self._baudrate
         return len(data)
 
     def read(self, size: int = 1) -> bytes:
@@ -65,5 +65,7 @@ class Serial(PlainSerial):
             raise PortNotOpenError
         data = bytes(self._replies[:size])
         del self._replies[:size]
-        self._now += len(data) * BITS_PER_BYTE / self.baudrate + (len(data) < size) * (self.timeout or 0)
+        self._now += len(data) * BITS_PER_BYTE / self._baudrate
+        if len(data) < size and self._timeout:
+            self._now += self._timeout
         return data

@@ -233,8 +233,8 @@ def test_time_outs_grow_with_the_work():
 @pytest.mark.parametrize(("fault", "length"), [("drop", 99_000), ("flip", 100_000), ("repeat", 101_000)])
 def test_the_faulty_line_is_seeded_and_keeps_its_rates(fault, length):
     def carried(seed):
-        wire = Wire(Faults(seed=seed, **{fault: 0.01}), "up")
-        return b"".join(wire.put(bytes(100), 0) or wire.take(0) for _ in range(1000))
+        wire = Wire(Faults(seed=seed, **{fault: 0.01}), "up", clock=lambda: 0)
+        return b"".join(wire.put(bytes(100)) or wire.take() for _ in range(1000))
 
     assert carried(1) == carried(1) != carried(2)
     assert len(carried(1)) == pytest.approx(length, abs=100)

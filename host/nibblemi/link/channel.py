@@ -150,13 +150,13 @@ class Channel:
         gap, longest_gap = FIRST_PROBE_SECONDS, LONGEST_HELLO_GAP if command == Command.HELLO else LONGEST_PROBE_GAP
         probes: list[Request] = []
         while True:
-            replies = self._receive()
-            # Any HELLO is as good as another.
-            accepted = [request, *probes] if command == Command.HELLO else [request]
-            if answer := _answer_to(accepted, replies):
-                break
-            if _answer_to(probes, replies):
-                return None
+            if replies := self._receive():
+                # Any HELLO is as good as another.
+                accepted = [request, *probes] if command == Command.HELLO else [request]
+                if answer := _answer_to(accepted, replies):
+                    break
+                if _answer_to(probes, replies):
+                    return None
             if self._damaged_replies > damaged:
                 # The device is there, so a short handshake gets the whole time-out, and quick probes.
                 damaged, gap = self._damaged_replies, FIRST_PROBE_SECONDS
@@ -208,6 +208,8 @@ class Channel:
     def _receive(self) -> list[Reply]:
         received = self.port.read(self.port.in_waiting or 1)
         self._tick()
+        if not received:
+            return []
         replies = []
         for item in self._decoder.feed(received):
             if isinstance(item, Reply):
@@ -238,7 +240,10 @@ class Channel:
 
 
 def _answer_to(requests: list[Request], replies: list[Reply]) -> Reply | None:
-    return next((reply for reply in replies for request in requests if reply.answers(request)), None)
+    for reply in replies:
+        if any(map(reply.answers, requests)):
+            return reply
+    return None
 
 
 def _is_damaged_reply(junk: bytes, session: int) -> bool:
