@@ -1,7 +1,7 @@
 """How well the default picks classify, against the textbook algorithm's and a random forest's.
 
 Usage: python tools/bench_defaults.py [--seeds N] [METHOD ...], with the public data sets in NIBBLEMI_DATA.
-It prints the tables of docs/measurements/defaults.md."""
+It prints each task's scores, and then the table of docs/measurements/defaults.md."""
 
 import argparse
 import os
@@ -20,6 +20,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
+from suites import markdown
 
 import nibblemi
 
@@ -130,10 +131,13 @@ def scores(methods: dict[str, Picker], seeds: int) -> pd.DataFrame:
     return pd.DataFrame(rows, index=list(methods)).T
 
 
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    gains = table.sub(table["textbook"], axis=0)
-    means = table.groupby(level=0, sort=False).mean().T
-    return means.assign(won=(gains > GAP).sum(), lost=(gains < -GAP).sum(), worst=gains.min())
+def summary(table: pd.DataFrame) -> Iterator[list[str]]:
+    """A row for each method: its mean in each group of tasks, and how it compares with the textbook."""
+    for method, scores in table.items():
+        gains = scores - table["textbook"]
+        means = scores.groupby(level=0, sort=False).mean()
+        record = f"{(gains > GAP).sum()} / {(gains < -GAP).sum()}"
+        yield [str(method), *(f"{mean:.3f}" for mean in means), record, f"{abs(gains.min()):.3f}"]
 
 
 def main() -> None:
@@ -143,8 +147,8 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", nibblemi.NibblemiWarning)
     table = scores({name: METHODS[name] for name in ("textbook", *arguments.methods)}, arguments.seeds)
-    for result in (table, summary(table)):
-        print(result.round(3).to_string(), end="\n\n")
+    markdown(["task", *table], ([" ".join(name), *row.map("{:.3f}".format)] for name, row in table.iterrows()))
+    markdown(["picks", *GROUPS, "won / lost", "largest loss"], summary(table))
 
 
 if __name__ == "__main__":

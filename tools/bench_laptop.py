@@ -17,13 +17,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from suites import markdown
 
 import nibblemi
 from nibblemi import _kernels
@@ -252,10 +253,9 @@ def main() -> None:
     chosen = parser.parse_args().table
     for name in tables if "all" in chosen else chosen:
         print(f"\n{name}\n")
-        for number, row in enumerate(tables[name]()):
-            if not number:
-                print("|", " | ".join(row), "|\n" + "|---" * len(row) + "|")
-            print("|", " | ".join(row.values()), "|", flush=True)
+        rows = tables[name]()
+        first = next(rows)
+        markdown(list(first), (row.values() for row in chain([first], rows)))
 
 
 if __name__ == "__main__":
