@@ -7,12 +7,11 @@ from pathlib import Path
 from nibblemi.boards import Board, find_board
 from nibblemi.support.project import LIBRARY, PROJECT
 
-from .cache import Command, cached
+from .cache import cached
 from .toolchains import ARDUINO, SIMAVR_HEADER, python_tool, require
 
 APP = PROJECT / "firmware/app"
 
-_SECTIONS = ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
 # What PlatformIO's and Arduino's own builders pass; Debian's avr-gcc lacks DECIMAL_DIG.
 _ARDUINO_FLAGS = (
     "-std=gnu++11 -fno-exceptions -fno-threadsafe-statics -fpermissive"
@@ -23,34 +22,35 @@ _ARDUINO_FLAGS = (
 def build_needs(board: Board) -> list[str | Path]:
     """The board's compiler, and anything else that its build needs."""
     compiler = board.settings["custom_compiler"]
-    return [compiler, ARDUINO] if "board_build.mcu" in board.settings else [compiler]
+    return [compiler, ARDUINO] if _is_avr(board) else [compiler]
 
 
-def image(name: str, program: Sequence[Path] = (), include: Sequence[Path] = (), flags: Sequence[str] = ()) -> Path:
-    """The ELF file for a board, built unless it is cached. `program` is sources to replace its main file."""
+def image(name: str, program: Sequence[Path] = (), flags: Sequence[str] = ()) -> Path:
+    """The ELF file for a board, built unless it is cached.
+
+    `program` is sources to replace its main file. `flags` apply to those and to the port, and not to the library."""
     board = find_board(name)
-    settings, needs = board.settings, build_needs(board)
-    require(*needs)
-    port = [path for pattern in re.findall(r"\+<(.+?)>", settings["build_src_filter"]) for path in APP.glob(pattern)]
+    settings = board.settings
+    require(*build_needs(board))
     own = [Path(path).resolve() for path in program]
-    sources = own + sorted(path for path in port if not (own and path.stem == "main")) + sorted(LIBRARY.glob("*.c"))
-    folders = [*(Path(folder).resolve() for folder in include), LIBRARY, APP / "bare"]
+    port = [path for pattern in re.findall(r"\+<(.+?)>", settings["build_src_filter"]) for path in APP.glob(pattern)]
+    sources = own + sorted(path for path in port if not (own and path.stem == "main"))
+    compiler, folders = _compiler(board), [LIBRARY, APP / "bare"]
 
-    compiler: list[str | Path] = [needs[0], *_SECTIONS, *settings["build_flags"].split()]
-    if "board_build.mcu" in settings:
-        compiler += [f"-mmcu={settings['board_build.mcu']}", *_ARDUINO_FLAGS.split(), f"-I{ARDUINO}/cores/arduino"]
-        compiler += [f"-I{ARDUINO}/variants/{settings['board_build.variant']}"]
-        linking: Command = [_arduino_core(compiler), "-lm"]
-    else:
-        compiler += [f"-mcpu={settings['board_build.cpu']}", "-mthumb"] if "board_build.cpu" in settings else []
-        linking = ["-nostdlib", "-T", PROJECT / settings["board_build.ldscript"], "-lgcc"]
-
-    command = [*compiler, *settings["build_src_flags"].split(), *flags, *(f"-I{folder}" for folder in folders)]
+    command: list[str | Path] = [*compiler, *settings["build_src_flags"].split(), *flags]
+    command += [f"-I{folder}" for folder in folders]
     for source in sources:
         command += ["-xc++", source, "-xnone"] if source.suffix == ".ino" else [source]
+    command += ["-Wl,--gc-sections", *filter(_is_for_linker, settings["build_flags"].split())]
+    command += [_archive("library.a", compiler, LIBRARY)]
+    if _is_avr(board):
+        command += [_archive("core.a", compiler, ARDUINO / "cores/arduino"), "-lm"]
+    else:
+        command += ["-nostdlib", "-T", PROJECT / settings["board_build.ldscript"], "-lgcc"]
+
     searched = {APP, *folders, *(source.parent for source in sources)}
     inputs = [*sources, *(path for folder in searched for kind in ("*.h", "*.ld") for path in folder.glob(kind))]
-    return cached(f"{board.name}.elf", [[*command, *linking, "-o", f"{board.name}.elf"]], inputs)
+    return cached(f"{board.name}.elf", [[*command, "-o", f"{board.name}.elf"]], inputs)
 
 
 def flash_image(board: Board, elf: Path) -> Path:
@@ -68,8 +68,30 @@ def simavr_bridge() -> Path:
     return cached("simavr_bridge", [["cc", "-O2", source, "-lsimavr", "-o", "simavr_bridge"]], [source])
 
 
-def _arduino_core(compiler: Command) -> Path:
-    """An archive, so that unused interrupt handlers and their buffers stay out of the image."""
-    sources = sorted((ARDUINO / "cores/arduino").glob("*.c*"))
-    archive = ["avr-ar", "rcs", "core.a", *(f"{source.stem}.o" for source in sources)]
-    return cached("core.a", [[*compiler, "-c", *sources], archive], sources)
+def _is_avr(board: Board) -> bool:
+    return "board_build.mcu" in board.settings
+
+
+def _is_for_linker(flag: str) -> bool:
+    return flag.startswith("-Wl,")
+
+
+def _compiler(board: Board) -> list[str]:
+    """The compiler and its flags, which are the same for all boards with one CPU."""
+    settings = board.settings
+    command = [settings["custom_compiler"], "-ffunction-sections", "-fdata-sections"]
+    command += [flag for flag in settings["build_flags"].split() if not _is_for_linker(flag)]
+    if _is_avr(board):
+        command += [f"-mmcu={settings['board_build.mcu']}", *_ARDUINO_FLAGS.split(), f"-I{ARDUINO}/cores/arduino"]
+        command += [f"-I{ARDUINO}/variants/{settings['board_build.variant']}"]
+    elif "board_build.cpu" in settings:
+        command += [f"-mcpu={settings['board_build.cpu']}", "-mthumb"]
+    return command
+
+
+def _archive(product: str, compiler: list[str], folder: Path) -> Path:
+    """The sources in `folder`, compiled once for all images. An image takes only the files that it calls, so Arduino's
+    unused interrupt handlers and their buffers stay out of it."""
+    sources = sorted(folder.glob("*.c*"))
+    pack = [f"{compiler[0]}-ar", "rcsD", product, *(f"{source.stem}.o" for source in sources)]
+    return cached(product, [[*compiler, "-c", *sources], pack], [*sources, *folder.glob("*.h")])

@@ -1,6 +1,7 @@
 """Installs as a new user would: outside the checkout, into an empty environment."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,41 +14,55 @@ from support import ROOT, need
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
+# A last -O0 overrides setup.py's -O3, and compiles several times as fast.
+UNOPTIMISED = """sh -c 'exec cc "$@" -O0 -g0' cc"""
 
-def call(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+
+def call(*command, cwd, **variables):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=os.environ | variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
-def requirement(source, folder):
+def wheel(folder):
     """Built from a clone, so that nothing lying about in the checkout can make up for a file that was left out."""
-    if source == "git":
-        return f"nibblemi[flash] @ git+{ROOT.as_uri()}"
     call("git", "clone", "--quiet", ROOT, "clone", cwd=folder)
     # This makes the sdist and then the wheel from it, as installing the sdist would.
     call(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", "clone", cwd=folder)
     shutil.rmtree(folder / "clone")
     (package,) = (folder / "dist").glob("*-cp311-abi3-*.whl")
-    return f"nibblemi[flash] @ {package.as_uri()}"
+    return package
 
 
-@pytest.mark.parametrize("source", ["sdist and wheel", "git"])
-def test_a_clean_install_does_every_job(source, tmp_path):
-    need("git", "uv", "unshare", "arm-none-eabi-gcc", "qemu-system-arm")
-    call(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
-    packages = requirement(source, tmp_path), "scons==4.11.1"
-    call("uv", "pip", "install", "--python", "env/bin/python", *packages, cwd=tmp_path)
-    nibblemi = tmp_path / "env/bin/nibblemi"
+def install(url, folder, **variables):
+    """The environment then holds what the package asks for, and nothing else. Of an earlier install, only the other
+    packages stay, with their bytecode."""
+    exactly = ["--exact", "--reinstall-package", "nibblemi", f"nibblemi[flash] @ {url}", "scons==4.11.1"]
+    call("uv", "pip", "install", "--python", "env/bin/python", *exactly, cwd=folder, **variables)
+    (origin,) = folder.glob("env/lib/*/site-packages/nibblemi-*/direct_url.json")
+    assert json.loads(origin.read_text())["url"] == url.removeprefix("git+")
 
+
+def do_every_job(nibblemi, folder):
+    folder.mkdir()
     for port in ("sim://", "qemu://stm32f405"):
-        assert json.loads(call(nibblemi, "compare", "example:digits", "--port", port, "--json", cwd=tmp_path))[
-            "identical"
-        ]
-    call(nibblemi, "sweep", "example:iris", "-k", 2, "--report", "report.html", cwd=tmp_path)
-    assert "<svg" in (tmp_path / "report.html").read_text()
-    call(nibblemi, "export", "example:digits", "--live", "-o", "job.h", cwd=tmp_path)
-    assert "JOB_RAM_BYTES" in (tmp_path / "job.h").read_text()
-    built = run_offline([nibblemi, "flash", "--board", "stm32f405", "--build-only"], tmp_path, XDG_CACHE_HOME=tmp_path)
+        comparison = call(nibblemi, "compare", "example:digits", "--port", port, "--json", cwd=folder)
+        assert json.loads(comparison)["identical"]
+    call(nibblemi, "sweep", "example:iris", "-k", 2, "--report", "report.html", cwd=folder)
+    assert "<svg" in (folder / "report.html").read_text()
+    call(nibblemi, "export", "example:digits", "--live", "-o", "job.h", cwd=folder)
+    assert "JOB_RAM_BYTES" in (folder / "job.h").read_text()
+    built = run_offline([nibblemi, "flash", "--board", "stm32f405", "--build-only"], folder, XDG_CACHE_HOME=folder)
     assert built.returncode == 0, built.stderr
     assert Path(built.stdout.strip()).read_bytes().startswith(b"\x7fELF")
+
+
+def test_a_clean_install_from_the_sdists_wheel_or_from_git_does_every_job(tmp_path):
+    need("git", "uv", "unshare", "arm-none-eabi-gcc", "qemu-system-arm")
+    call(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
+    nibblemi = tmp_path / "env/bin/nibblemi"
+    install(wheel(tmp_path).as_uri(), tmp_path)
+    do_every_job(nibblemi, tmp_path / "from the wheel")
+    # The wheel has tried these sources with the real flags.
+    install(f"git+{ROOT.as_uri()}", tmp_path, CC=UNOPTIMISED)
+    do_every_job(nibblemi, tmp_path / "from git")

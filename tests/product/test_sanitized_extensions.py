@@ -10,6 +10,10 @@ import pytest
 from support import ROOT
 
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+# A last -O1 overrides setup.py's -O3. It compiles in a third of the time, and optimises fewer faults away.
+COMPILER = """sh -c 'exec cc "$@" -O1' cc"""
+# Python does not free everything at exit. A report shows where the fault is without a trace of each allocation.
+ASAN_OPTIONS = "detect_leaks=0:malloc_context_size=0"
 SUITES = ("tests/laptop", "tests/shrink", "tests/core/test_few_bits.py", "tests/core/test_compare.py", "tests/node")
 SUITES += ("tests/data/test_window_families.py",)
 # These spend their time outside the extensions, or repeat the same calls for the sake of a statistic.
@@ -25,7 +29,9 @@ def test_the_extensions_are_clean_under_sanitizers(tmp_path):
     for name in ("firmware", "platformio.ini"):
         (tmp_path / name).symlink_to(ROOT / name)
     build = ["setup.py", "--quiet", "build_ext", "--build-lib", tmp_path / "host", "--build-temp", tmp_path / "objects"]
-    subprocess.run([sys.executable, *build], cwd=ROOT, env=os.environ | {"CFLAGS": SANITIZE}, check=True)
+    subprocess.run(
+        [sys.executable, *build], cwd=ROOT, env=os.environ | {"CC": COMPILER, "CFLAGS": SANITIZE}, check=True
+    )
 
     runtimes = (
         subprocess.check_output(["cc", f"-print-file-name={name}"], text=True)
@@ -34,7 +40,7 @@ def test_the_extensions_are_clean_under_sanitizers(tmp_path):
     environment = os.environ | {
         "PYTHONPATH": str(tmp_path / "host"),
         "LD_PRELOAD": " ".join(map(str.strip, runtimes)),
-        "ASAN_OPTIONS": "detect_leaks=0",  # Python does not free everything at exit
+        "ASAN_OPTIONS": ASAN_OPTIONS,
         "PYTHONMALLOC": "malloc",
     }
 
@@ -43,17 +49,6 @@ def test_the_extensions_are_clean_under_sanitizers(tmp_path):
 
     assert python("-c", "from nibblemi import _core; print(_core.__file__)").stdout.startswith(str(tmp_path))
     wanted = f"not ({' or '.join(ELSEWHERE.split())})"
-    done = python(
-        "-m",
-        "pytest",
-        "-q",
-        "--capture=sys",
-        "-p",
-        "no:cacheprovider",
-        "--basetemp",
-        tmp_path / "tests",
-        "-k",
-        wanted,
-        *SUITES,
-    )
+    settings = ["-q", "--capture=sys", "-p", "no:cacheprovider", "--basetemp", tmp_path / "tests"]
+    done = python("-m", "pytest", *settings, "-k", wanted, *SUITES)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
