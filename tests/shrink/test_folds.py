@@ -56,6 +56,7 @@ def test_a_class_in_one_group_is_named():
     [
         ((Y, 1), OptionError, "at least 2 folds"),
         ((Y, "five"), OptionError, "number of folds"),
+        ((Y, 5, None, "no"), OptionError, "True or False"),
         ((Y, 21), DataError, "largest class has 20"),
         (([], 2), DataError, "Too few rows"),
         ((Y, 5, np.zeros(40)), DataError, "at least 2 groups"),

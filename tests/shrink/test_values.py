@@ -191,6 +191,8 @@ def test_a_continuous_target_is_binned():
 def test_bad_input():
     with pytest.raises(DataError, match="removes every row"):
         ValueSelector(eps=0.5).fit_resample(np.zeros((4, 1)), [0, 1, 0, 1])
+    with pytest.raises(DataError, match="at most one training row"):
+        nibblemi.shrink(F3[:3], [0, 0, 1], cv=2)
     for parameters in ({"eps": 0}, {"eps": "best"}, {"method": "vs"}, {"min_ar": 97}):
         with pytest.raises(OptionError, match=next(iter(parameters))):
             nibblemi.shrink(F3, CLASS, **parameters)

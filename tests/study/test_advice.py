@@ -62,7 +62,7 @@ def test_a_measured_target_gets_scikit_learns_r2():
 @pytest.mark.slow
 def test_named_estimators_find_a_weak_signal_in_a_measurement(estimator):
     X, y = measurement()
-    study = nibblemi.sweep(X[:, 2:7], y, k=2, estimator=estimator, cv=3, criterion="mrmr", **QUICK)
+    study = nibblemi.sweep(X[:, [2, 3, 4, 6]], y, k=2, estimator=estimator, cv=3, criterion="mrmr", **QUICK)
     # A third of the variance can be explained.
     assert 0.15 < study.baselines.exact["mrmr"] < 0.4
     assert study.baselines.commonest_class == pytest.approx(0, abs=0.01)

@@ -26,6 +26,8 @@ def splits(
     A fold holds one unbroken stretch of each class, unless `shuffle` is set. With `groups` it holds whole groups, and
     there are no more folds than groups. `cv` is a number of folds, a scikit-learn splitter, or the pairs themselves.
     """
+    if shuffle not in (True, False, None):
+        raise OptionError(f"shuffle must be True or False, not {shuffle!r}.")
     labels, classes = _numbered(y)
     members = None if groups is None else _numbered(groups)[0]
     if members is not None and len(members) != len(labels):

@@ -168,7 +168,9 @@ def _other_folds(folds: list[Split], number: int) -> list[Split]:
 
 def _split_again(rows: Rows, labels: Codes, groups: ArrayLike | None, shuffle: bool, seed: int) -> list[Split]:
     own = labels[rows]
-    count = int(np.clip(np.bincount(own).max(), 2, DEFAULT_FOLDS))
+    count = min(int(np.bincount(own).max()), DEFAULT_FOLDS)
+    if count < 2:
+        raise DataError("Too few rows to choose a tree: a fold has at most one training row of each class.")
     try:
         with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
             folds = splits(own, count, None if groups is None else np.ravel(groups)[rows], shuffle, seed)
