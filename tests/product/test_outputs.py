@@ -45,6 +45,15 @@ def test_a_full_disk_gives_one_line():
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("arguments", ["train -o", "shrink -o", "export -o", "sweep -k 2 --bits 8 --seeds 1 --csv"])
+def test_a_file_is_written_though_nobody_reads_the_printed_result(arguments, tmp_path):
+    command = [sys.executable, "-m", "nibblemi", *arguments.split(), tmp_path / "made.h", ROOT / "examples/pump.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert (tmp_path / "made.h").stat().st_size
+
+
 def test_no_command_has_two_flags_of_one_name():
     context = click.Context(main)
     for name in main.list_commands(context):

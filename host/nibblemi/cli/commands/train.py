@@ -75,8 +75,6 @@ def command(
         options["board"] = options["board"] or emulated.name
 
     result = train(data, sensors=parse_sensors(sensor), **given(options))
-    if not as_json:
-        _print(result.sections())
     if output:
         result.save(output, prefix)
         say(f"Wrote {output}.")
@@ -85,32 +83,31 @@ def command(
         say(f"Wrote {csv}.")
     if plot:
         save_plot(result.plot(), plot)
-
     verification = result.verify(verify) if verify else None
-    if as_json:
-        print_json(result.to_dict() | {"target": data.target, "verification": verification and verification.to_dict()})
-    elif verification:
-        _print_verification(result, verification)
     if report:
         words = given_words(lambda name: name not in ("as_json", "n_jobs"))
         result.save_report(report, data.name, verification, made_by=shell_line(["nibblemi", "train", *words]))
         say(f"Wrote {report}.")
+
+    if as_json:
+        print_json(result.to_dict() | {"target": data.target, "verification": verification and verification.to_dict()})
+    else:
+        _print(result, verification)
     if verification:
         _check(result, verification)
 
 
-def _print(sections: list[str | Sheet]) -> None:
+def _print(result: "Training", verification: "Verification | None") -> None:
+    from ...training.wording import verification_line, verification_sheet
+
+    sections = result.sections()
+    if verification:
+        sections += ["", verification_line(verification, result.model), verification_sheet(verification, result.model)]
     for section in sections:
         if isinstance(section, Sheet):
             print_table(*section)
         else:
             print_line(section)
-
-
-def _print_verification(result: "Training", verification: "Verification") -> None:
-    from ...training.wording import verification_line, verification_sheet
-
-    _print(["", verification_line(verification, result.model), verification_sheet(verification, result.model)])
 
 
 def _check(result: "Training", verification: "Verification") -> None:
