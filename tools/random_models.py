@@ -68,15 +68,16 @@ def random_model(random, sampling=None):
     inputs = narrowing.inputs(values)
     tree = GrownTree(inputs, labels, 64).model(int(random.choice([4, 8, 32]))) if random.random() < 0.4 else None
     every = list(range(count))
-    columns, classifier = tree or (every, Discriminant(inputs, labels, classes).model(every))
+    discriminant = Discriminant(inputs[labels.argsort()], np.sort(labels), classes)
+    columns, classifier = tree or (every, *discriminant.models(every, [count]))
     chosen = {names[j]: features[names[j]] for j in columns}
     return Model(channels, sampling, chosen, narrowing.take(columns), classifier, [f"k{k}" for k in range(classes)])
 
 
 def replay(model, port, examples=8):
     sampling = model.sampling
-    # Where the first window takes more samples than a step, more are needed to average that out.
-    rows = (
-        examples * (15 if isinstance(sampling, Rows) or sampling.step != sampling.length else 1) - 1
-    ) * sampling.step + sampling.length
+    # Rows are few instructions each, and the first of overlapping windows takes more samples: more average that out.
+    if isinstance(sampling, Rows) or sampling.step != sampling.length:
+        examples *= 15
+    rows = (examples - 1) * sampling.step + sampling.length
     return verify(model, random_samples(model.channels, rows), np.array([0, rows]), port, None)

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 
 # Bytes. In the smallest models, which registers the compiler saves is much of the RAM.
 STACK_SLACK = 12
-UNPRICED_REGISTERS = pytest.mark.xfail(reason="On RISC-V a tiny model takes 68 bytes of RAM for an estimate of 40.")
+ROUNDED_FRAMES = pytest.mark.xfail(reason="RISC-V rounds its stack up to 16 bytes: 68 of RAM, for an estimate of 44.")
 
 # Prints every feature and the class, for each pair of extreme signals.
 EXTREMES = """
@@ -107,10 +107,13 @@ def test_emulated_boards_agree(name):
     assert [(found.agreed, found.replayed) for found in replays(name)] == [(8, 8)] * 2
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=UNPRICED_REGISTERS) if n == "rv32" else n for n in MACHINES])
-def test_emulated_boards_cost_about_what_was_estimated(name):
-    for found in replays(name):
-        assert found.estimated == pytest.approx(found.measured, rel=0.25, abs=STACK_SLACK)
+@pytest.mark.parametrize("model", [0, 1])
+@pytest.mark.parametrize("name", MACHINES)
+def test_emulated_boards_cost_about_what_was_estimated(name, model, request):
+    if (name, model) == ("rv32", 1):
+        request.applymarker(ROUNDED_FRAMES)
+    found = replays(name)[model]
+    assert found.estimated == pytest.approx(found.measured, rel=0.25, abs=STACK_SLACK)
 
 
 def test_verify_notices_a_header_that_differs_from_python():
@@ -122,8 +125,19 @@ def test_verify_notices_a_header_that_differs_from_python():
 
     random = np.random.default_rng(0)
     assert replay(Late(**vars(random_model(random, Windows(32, 32)))), "stm32f405").agreed == 0
-    with pytest.raises(OptionError, match="emulated board, not '/dev/ttyUSB0'"):
-        emulated_board("/dev/ttyUSB0")
+
+
+@pytest.mark.parametrize(
+    ("port", "advice"),
+    [
+        ("/dev/ttyUSB0", "emulated board, not '/dev/ttyUSB0': qemu://stm32f405"),
+        ("renode://esp32", "--board esp32_bare --verify qemu://rv32"),
+        ("pico", "--board pico --verify qemu://stm32f405"),
+    ],
+)
+def test_a_port_that_cannot_measure_says_what_to_use(port, advice):
+    with pytest.raises(OptionError, match=advice):
+        emulated_board(port)
 
 
 def test_instructions_are_those_that_a_timer_counts(tmp_path):

@@ -111,6 +111,21 @@ def test_a_class_of_one_row_is_named_and_does_not_make_a_good_model_look_like_ch
     assert result.cautions == ["These classes were never recognised in held-out data: 7."]
 
 
+def test_one_glitch_in_a_short_table_does_not_flatten_its_column():
+    y = np.arange(100) % 2
+    X = np.random.default_rng(0).normal(size=(100, 1)) + 8 * y[:, None]
+    X[1] = 1e20
+    assert nibblemi.train(X, y, cv=2).accuracy == 1
+
+
+@pytest.mark.parametrize("seconds", [0, 1000], ids=["processes", "threads"])
+def test_more_cores_give_the_same_model(monkeypatch, seconds):
+    monkeypatch.setattr("nibblemi.training.search.WORTH_PROCESSES", seconds)
+    X, y, groups = recordings(tones, sessions=2)
+    alone, shared = (nibblemi.train(X, y, window=30, groups=groups, features="steps", n_jobs=n) for n in (1, 2))
+    assert (shared.to_c(), shared.to_dict()) == (alone.to_c(), alone.to_dict())
+
+
 def test_a_table_with_text_gaps_and_hostile_names(in_c, tmp_path):
     random = np.random.default_rng(5)
     colour, size = random.choice(["red", '*/ "green"', "blue"], 600), random.normal(5e6, 1e5, 600).round()

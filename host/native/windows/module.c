@@ -1,9 +1,10 @@
-/* nibblemi._windows: the library's window features and classifiers, over many windows.
+/* nibblemi._windows: the library's window features and classifiers, over many windows; and growing trees.
  * Private: its callers pass contiguous arrays of the types in _windows.pyi, and windows that lie within the samples. */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <string.h>
 
+#include "cart.h"
 #include "nibblemi_window.h"
 
 /* Every accumulator of one channel. */
@@ -137,8 +138,9 @@ static PyObject *inputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const uint8_t *shifts = b[SHIFTS].buf;
     int16_t *out = b[OUT].buf;
     size_t count = ITEMS(b[SHIFTS], uint8_t);
-    for (size_t row = 0; row < ITEMS(b[OUT], int16_t); row += count)
-        for (size_t j = 0; j < count; j++) out[row + j] = nmi_model_input(values[row + j], centres[j], shifts[j]);
+    size_t rows = ITEMS(b[OUT], int16_t) / count;
+    for (size_t j = 0; j < count; j++)
+        for (size_t row = 0; row < rows; row++) *out++ = nmi_model_input(*values++, centres[j], shifts[j]);
     return release(b, BUFFERS);
 }
 
@@ -149,8 +151,10 @@ static PyObject *linear(PyObject *Py_UNUSED(module), PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "y*by*y*w*", b + INPUTS, &count, b + WEIGHTS, b + BIASES, b + OUT)) return NULL;
     const int16_t *rows = b[INPUTS].buf;
     uint8_t classes = (uint8_t)ITEMS(b[BIASES], int32_t), *out = b[OUT].buf;
+    Py_BEGIN_ALLOW_THREADS
     for (size_t row = 0; row < ITEMS(b[OUT], uint8_t); row++)
         out[row] = (uint8_t)nmi_model_linear(rows + row * count, count, b[WEIGHTS].buf, b[BIASES].buf, classes);
+    Py_END_ALLOW_THREADS
     return release(b, BUFFERS);
 }
 
@@ -161,9 +165,25 @@ static PyObject *tree(PyObject *Py_UNUSED(module), PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "y*by*w*", b + INPUTS, &count, b + TESTS, b + OUT)) return NULL;
     const int16_t *rows = b[INPUTS].buf;
     uint8_t *out = b[OUT].buf;
+    Py_BEGIN_ALLOW_THREADS
     for (size_t row = 0; row < ITEMS(b[OUT], uint8_t); row++)
         out[row] = (uint8_t)nmi_model_tree(rows + row * count, b[TESTS].buf);
+    Py_END_ALLOW_THREADS
     return release(b, BUFFERS);
+}
+
+static PyObject *grow_tree(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    enum { VALUES, ORDER, LABELS, NODES, BUFFERS };
+    Py_buffer b[BUFFERS];
+    if (!PyArg_ParseTuple(arguments, "y*y*y*w*", b + VALUES, b + ORDER, b + LABELS, b + NODES)) return NULL;
+    size_t rows = ITEMS(b[LABELS], uint8_t);
+    cart_data data = {b[VALUES].buf, b[ORDER].buf, b[LABELS].buf, rows, ITEMS(b[VALUES], int16_t) / rows};
+    size_t count;
+    Py_BEGIN_ALLOW_THREADS
+    count = cart_grow(&data, b[NODES].buf, ITEMS(b[NODES], cart_node));
+    Py_END_ALLOW_THREADS
+    Py_DECREF(release(b, BUFFERS));
+    return count ? PyLong_FromSize_t(count) : PyErr_NoMemory();
 }
 
 static PyObject *columns(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
@@ -184,9 +204,10 @@ static PyMethodDef methods[] = {
     {"correlations", correlations, METH_VARARGS, "The correlation of two channels in each window."},
     {"columns", columns, METH_NOARGS, "What `features` writes for a window: each name, and how many values it has."},
     {"framing", framing, METH_VARARGS, "The spectrum's frames in a window, their length, and their buffer's size."},
-    {"inputs", inputs, METH_VARARGS, "Rows of features as a model's int16 inputs."},
+    {"inputs", inputs, METH_VARARGS, "Features as a model's int16 inputs, one column after another."},
     {"linear", linear, METH_VARARGS, "A linear model's class for each row of inputs."},
     {"tree", tree, METH_VARARGS, "A tree's class for each row of inputs."},
+    {"grow_tree", grow_tree, METH_VARARGS, "Fills nodes as cart.h describes, and returns their number."},
     {NULL, NULL, 0, NULL},
 };
 

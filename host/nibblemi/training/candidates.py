@@ -46,6 +46,8 @@ MOST_ROWS = 20_000
 # Trees are the slow part. Between them they get this many rows, and each at least the second figure.
 TREE_ROWS, FEWEST_TREE_ROWS = 30_000, 1_500
 
+Columns = tuple[int, ...]
+
 
 class Pool(NamedTuple):
     """The features that a model may choose among."""
@@ -73,35 +75,35 @@ class Candidates:
     def __init__(self, examples: Examples, rows: NDArray[np.intp], sensor_of: list[int], classes: int, seed: int):
         self.random = np.random.default_rng(seed)
         rows = RowSampler(rows, examples.labels, MOST_ROWS, balanced=True).draw(self.random) if len(rows) else rows
-        self.inputs, self.labels, self.classes = examples.inputs[rows], examples.labels[rows], classes
+        rows = rows[examples.labels[rows].argsort(kind="stable")]
+        self.inputs, self.labels, self.classes = examples.inputs_at(rows), examples.labels[rows], classes
         self.sampling, self.features = examples.sampling, list(examples.features.values())
         self.sensors = [frozenset(sensor_of[c] for c in channels_of(feature)) for feature in self.features]
         # Pools often have the same columns.
         self._linear_models, self._trees = cache(self._fit_linear), cache(self._grow_trees)
+        self._rankings: dict[Columns, list[int]] = {}
 
     def fit(self) -> dict[Recipe, Fitted]:
         """Recipes that come to the same model share one object."""
-        if len(np.unique(self.labels)) < 2 or not np.ptp(self.inputs, axis=0).any():
+        if len(np.unique(self.labels)) < 2 or not (varying := np.flatnonzero(np.ptp(self.inputs, axis=0)).tolist()):
             return {}
-        self.codes = encode(self.inputs, self.labels, Options(bins=BINS, k=1)).codes
-        pools = dict(self._pools())
+        self._codes = encode(self.inputs, self.labels, Options(bins=BINS, k=1)).codes
+        pools = dict(self._pools(varying))
         for_trees = {columns for pool, columns in pools.items() if pool.tier in TREE_TIERS}
         limit = max(TREE_ROWS // len(for_trees), FEWEST_TREE_ROWS, 8 * self.classes)
         sampler = RowSampler(np.arange(len(self.labels)), self.labels, limit, balanced=True)
-        self._tree_rows = sampler.draw(self.random)
+        self._tree_rows = np.sort(sampler.draw(self.random))
         tree_shortlist = TREE_SHORTLIST * (3 if len(for_trees) == 1 else 1)
 
         found: dict[Recipe, Fitted] = {}
         for pool, columns in pools.items():
-            shortlist, linear = self._linear_models(columns)
-            found |= {Recipe(pool, "linear", size): fitted for size, fitted in linear.items()}
+            found |= {Recipe(pool, "linear", size): fitted for size, fitted in self._linear_models(columns).items()}
             if pool.tier in TREE_TIERS:
-                trees = self._tree_models(tuple(sorted(shortlist[:tree_shortlist])))
+                trees = self._tree_models(self._shortlist(columns, tree_shortlist))
                 found |= {Recipe(pool, "tree", *sizes): fitted for sizes, fitted in trees.items()}
         return found
 
-    def _pools(self) -> Iterator[tuple[Pool, tuple[int, ...]]]:
-        varying = np.flatnonzero(np.ptp(self.inputs, axis=0)).tolist()
+    def _pools(self, varying: list[int]) -> Iterator[tuple[Pool, Columns]]:
         is_table = isinstance(self.sampling, Rows)
         for tier in ["all"] if is_table else TIERS:
             in_tier = [j for j in varying if is_table or STATISTICS[self.features[j][1]].family in TIERS[tier]]
@@ -111,12 +113,12 @@ class Candidates:
                     if own := tuple(j for j in columns if self.sensors[j] <= sensors):
                         yield Pool(tier, offsets, name), own
 
-    def _sensor_sets(self, columns: tuple[int, ...]) -> dict[tuple[str, int], frozenset[int]]:
+    def _sensor_sets(self, columns: Columns) -> dict[tuple[str, int], frozenset[int]]:
         every = frozenset().union(*self.sensors)
         sets = {("all", 0): every}
         if len(every) == 1:
             return sets
-        picks = self._linear_models(columns)[1][LINEAR_SIZES[-1]].columns
+        picks = self._linear_models(columns)[LINEAR_SIZES[-1]].columns
         useful = list(dict.fromkeys(sensor for j in picks for sensor in sorted(self.sensors[j])))
         if len(every) <= SINGLE_SENSORS:
             sets |= {("only", sensor): frozenset([sensor]) for sensor in sorted(every)}
@@ -124,19 +126,28 @@ class Candidates:
             sets |= {("place", at): frozenset([sensor]) for at, sensor in enumerate(useful[: SINGLE_SENSORS // 2])}
         return sets | {("best", count): frozenset(useful[:count]) for count in SENSOR_COUNTS if count < len(every)}
 
-    def _fit_linear(self, columns: tuple[int, ...]) -> tuple[list[int], dict[int, Fitted]]:
-        """The pool's shortlist by joint mutual information, best first, and a model of each size from it."""
-        ranked = rank(self.codes[:, columns], self.labels, criterion="jmi", bins=BINS, k=min(SHORTLIST, len(columns)))
-        shortlist = [columns[place] for place in ranked.indices]
+    def _shortlist(self, columns: Columns, size: int) -> Columns:
+        """The first `size` by joint mutual information, in their own order."""
+        if len(columns) <= size:
+            return columns
+        if len(self._rankings.get(columns, ())) < size:
+            ranking = rank(self._codes[:, columns], self.labels, criterion="jmi", bins=BINS, k=size)
+            self._rankings[columns] = ranking.indices
+        return tuple(columns[place] for place in sorted(self._rankings[columns][:size]))
+
+    def _fit_linear(self, columns: Columns) -> dict[int, Fitted]:
+        """A model of each size."""
+        shortlist = self._shortlist(columns, SHORTLIST)
         discriminant = Discriminant(self.inputs[:, shortlist], self.labels, self.classes)
         picks = discriminant.forward_selection(LINEAR_SIZES[-1])
+        sizes = sorted({min(size, len(picks)) for size in LINEAR_SIZES})
         models = {
-            size: Fitted([shortlist[pick] for pick in picks[:size]], discriminant.model(picks[:size]))
-            for size in {min(size, len(picks)) for size in LINEAR_SIZES}
+            size: Fitted([shortlist[pick] for pick in picks[:size]], model)
+            for size, model in zip(sizes, discriminant.models(picks, sizes), strict=True)
         }
-        return shortlist, {size: models[min(size, len(picks))] for size in LINEAR_SIZES}
+        return {size: models[min(size, len(picks))] for size in LINEAR_SIZES}
 
-    def _tree_models(self, shortlist: tuple[int, ...]) -> dict[tuple[int, int], Fitted]:
+    def _tree_models(self, shortlist: Columns) -> dict[tuple[int, int], Fitted]:
         """A tree on the shortlist, and then trees on the features that were of most use to it."""
         useful, fitted = self._trees(shortlist)
         models = {(0, count): one for count, one in fitted.items()}
@@ -146,11 +157,11 @@ class Candidates:
             models |= {(size, count): one for count, one in fitted.items()}
         return models
 
-    def _grow_trees(self, columns: tuple[int, ...]) -> tuple[list[int], dict[int, Fitted]]:
+    def _grow_trees(self, columns: Columns) -> tuple[list[int], dict[int, Fitted]]:
         """The columns by their use to the tree, and a model for each number of leaves per class."""
         rows = self._tree_rows
         most = min(max(len(rows) // ROWS_PER_LEAF, self.classes), MOST_LEAVES)
-        grown = GrownTree(self.inputs[:, columns][rows], self.labels[rows], most)
+        grown = GrownTree(self.inputs.T[list(columns)].take(rows, axis=1).T, self.labels[rows], most)
         leaves = {count: min(count * self.classes, most) for count in LEAVES_PER_CLASS}
         trees = {size: grown.model(size) for size in set(leaves.values())}
         fitted = {size: Fitted([columns[j] for j in tree[0]], tree[1]) for size, tree in trees.items() if tree}

@@ -43,15 +43,15 @@ class Channel:
             commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
             return cls(name, fill=-1, categories=tuple(column.names[place] for place in commonest))
         readings = _float32(column)
-        present = readings[np.isfinite(readings)]
+        present = np.sort(readings[np.isfinite(readings)])
         if not len(present):
             if np.isfinite(column).any():
                 raise DataError(f"{name!r} is too large for a board's floats. Give it in a larger unit.")
             return cls(name, whole=False)
         is_whole = bool((present == np.floor(present)).all())
-        fits = is_whole and present.min() >= -32768 and present.max() <= 32767
+        fits = is_whole and present[0] >= -32768 and present[-1] <= 32767
         channel = cls(name) if fits else cls(name, *_offset_and_scale(present, is_whole))
-        fill = channel.samples(np.quantile(present[:: len(present) // 100_000 + 1], [0.5], method="lower"))[0]
+        fill = channel.samples(present[[(len(present) - 1) // 2]])[0]
         return cls(name, channel.offset, channel.scale, int(fill), fits and len(present) == len(readings))
 
     def samples(self, column: NDArray[Any] | Text, runs: NDArray[np.intp] | None = None) -> NDArray[np.int16]:
@@ -59,9 +59,8 @@ class Channel:
         if self.categories is not None:
             text = column if isinstance(column, Text) else as_text(column)
             number_of = {name: number for number, name in enumerate(self.categories)}
-            return np.array([*(number_of.get(name, self.fill) for name in text.names), self.fill], np.int16)[
-                text.places
-            ]
+            numbers = [number_of.get(name, self.fill) for name in text.names]
+            return np.array([*numbers, self.fill], np.int16)[text.places]
         readings = column.numbers() if isinstance(column, Text) else column
         if readings is None:
             raise DataError(f"{self.name!r} held numbers in training, and now holds text.")
@@ -78,9 +77,10 @@ def _float32(readings: NDArray[Any]) -> NDArray[np.float32]:
         return readings.astype(np.float32)
 
 
-def _offset_and_scale(readings: NDArray[np.float32], is_whole: bool) -> tuple[float, float]:
-    low, usual_low, usual_high, high = np.quantile(readings.astype(np.float64), [0, 0.001, 0.999, 1]).tolist()
-    if reach := FARTHEST * (usual_high - usual_low):
+def _offset_and_scale(ascending: NDArray[np.float32], is_whole: bool) -> tuple[float, float]:
+    unusual = math.ceil((len(ascending) - 1) / 1000)
+    low, usual_low, usual_high, high = ascending[[0, unusual, -1 - unusual, -1]].tolist()
+    if (reach := FARTHEST * (usual_high - usual_low)) > 0:
         low, high = max(low, usual_low - reach), min(high, usual_high + reach)
     # An offset is one more thing to get right in firmware, so it has to gain at least three bits.
     offset = float(np.float32((low + high) / 2)) if max(-low, high) > 4 * (high - low) else 0.0

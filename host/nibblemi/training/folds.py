@@ -30,20 +30,18 @@ class Folds:
     units: NDArray[np.intp]
     """Its group, file or fold: what varies independently, for the error of an accuracy."""
 
+    @property
+    def part_count(self) -> int:
+        return sum(map(len, self.outer))
+
     def inner(self, held_out: Parts) -> list[Parts]:
         """The folds of a search that may not see `held_out`."""
         if not held_out:
             return self.outer
         return [frozenset([part]) for fold in self.outer for part in sorted(fold - held_out)]
 
-    def parts_of(self, starts: NDArray[np.intp], labels: NDArray[np.uint8]) -> NDArray[np.intp]:
-        return self.parts[self._nearest(starts, labels)]
-
-    def units_of(self, starts: NDArray[np.intp], labels: NDArray[np.uint8]) -> NDArray[np.intp]:
-        return self.units[self._nearest(starts, labels)]
-
-    def _nearest(self, starts: NDArray[np.intp], labels: NDArray[np.uint8]) -> NDArray[np.intp]:
-        """For a window of another length: the last of its class that starts no later, which is in the same run."""
+    def nearest(self, starts: NDArray[np.intp], labels: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """For a window of any length: the last of its class that starts no later, which is in the same run."""
         nearest = np.empty(len(starts), np.intp)
         for label in np.unique(labels):
             own, others = np.flatnonzero(self.labels == label), labels == label

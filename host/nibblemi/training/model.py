@@ -1,6 +1,7 @@
 """A trained model: from readings to a class, by the functions that its header calls."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,8 @@ class Narrowing:
         return Narrowing(self.centres[columns], self.shifts[columns])
 
     def inputs(self, values: NDArray[np.int32]) -> NDArray[np.int16]:
-        inputs = np.empty(values.shape, np.int16)
-        _windows.inputs(np.ascontiguousarray(values), self.centres, self.shifts, inputs)
+        inputs = np.empty(values.shape, np.int16, order="F")
+        _windows.inputs(np.ascontiguousarray(values.T), self.centres, self.shifts, inputs.T)
         return inputs
 
 
@@ -54,12 +55,12 @@ class Model:
     classifier: Classifier
     classes: list[str]
 
-    @property
+    @cached_property
     def used(self) -> list[int]:
         """The positions of the channels that it reads."""
         return sorted({c for feature in self.features.values() for c in channels_of(feature)})
 
-    @property
+    @cached_property
     def offset_features(self) -> list[str]:
         return [name for name, feature in self.features.items() if self.sampling.depends_on_offset(feature)]
 

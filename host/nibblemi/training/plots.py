@@ -8,21 +8,26 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 
 from ..support.plots import FAINT, INK, PALETTE, svg
-from .findings import Findings
+from .findings import Alternative, Findings
 
 COSTS = {"instructions": "instructions", "ram": "bytes of RAM", "flash": "bytes of flash"}
+
+
+def _value(one: Alternative, cost: str) -> int:
+    """A model that fits in registers takes no RAM, and a logarithmic axis has no 0."""
+    return max(getattr(one.cost, cost), 1)
 
 
 def _draw(result: Findings, cost: str, axes: Axes) -> None:
     for (colour, marker), kind in zip(PALETTE, ("linear", "tree"), strict=False):
         if own := [one for one in result.alternatives if one.model.classifier.kind == kind]:
-            costs = [getattr(one.cost, cost) for one in own]
+            costs = [_value(one, cost) for one in own]
             axes.plot(costs, [one.balanced_accuracy for one in own], marker, color=colour, label=kind)
     ring = {"markersize": 12, "markerfacecolor": "none", "color": INK}
-    axes.plot(getattr(result.cost, cost), result.balanced_accuracy, "o", label="chosen", **ring)  # type: ignore[arg-type]
+    axes.plot(_value(result.chosen, cost), result.balanced_accuracy, "o", label="chosen", **ring)  # type: ignore[arg-type]
     if result.at_chance:
         axes.axhline(1 / len(result.classes), color=FAINT, linestyle=":", label="guessing")
-    costs = [getattr(one.cost, cost) for one in result.alternatives]
+    costs = [_value(one, cost) for one in result.alternatives]
     axes.set(xscale="log", xlabel=COSTS[cost], ylabel="held-out balanced accuracy")
     axes.set_xlim(min(costs) / 2, max(costs) * 2)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(costs) < 50 * min(costs) else (1,)))

@@ -39,11 +39,17 @@ class Examples:
     features: dict[str, Feature]
     narrowing: Narrowing
     inputs: NDArray[np.int16]
+    """In column order, since a model reads a few columns."""
     labels: NDArray[np.uint8]
     starts: NDArray[np.intp]
     """Each one's first row in the data."""
     parts: NDArray[np.intp]
     """The part of the data that each lies in. Folds are made of parts."""
+    units: NDArray[np.intp]
+    """As in `Folds`."""
+
+    def inputs_at(self, rows: NDArray[np.intp]) -> NDArray[np.int16]:
+        return self.inputs.T.take(rows, axis=1).T
 
     def split(self, held_out: Iterable[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The examples to train on, and those in the parts held out. No sample is on both sides."""
@@ -110,9 +116,9 @@ def prepare(
     with progress.task("Computing features", len(placed)) as advance:
         for sampling, starts in placed.items():
             values = sampling.values(samples, starts, list(features.values()))
-            narrowing, parts = Narrowing.fit(values), folds.parts_of(starts, labels[starts])
-            inputs = narrowing.inputs(values)
-            examples.append(Examples(sampling, features, narrowing, inputs, labels[starts], starts, parts))
+            narrowing, nearest = Narrowing.fit(values), folds.nearest(starts, labels[starts])
+            inputs, parts, units = narrowing.inputs(values), folds.parts[nearest], folds.units[nearest]
+            examples.append(Examples(sampling, features, narrowing, inputs, labels[starts], starts, parts, units))
             advance(1)
     problem = Problem(channels, *_sensors(sensors, channels, bool(specs)), classes, examples, folds)
     return problem, Recordings(samples, bounds, data.groups, class_values)

@@ -51,7 +51,8 @@ class Windows:
         return named_features(tuple(channel.name for channel in channels), families)
 
     def values(self, samples: Samples, starts: NDArray[np.intp], features: Sequence[Feature]) -> NDArray[np.int32]:
-        values, lengths = np.empty((len(starts), len(features)), np.int32), np.full(len(starts), self.length)
+        values = np.empty((len(starts), len(features)), np.int32, order="F")
+        lengths = np.full(len(starts), self.length)
         for batch, rows in batches(starts, lengths):
             kept = rows[self.stride - 1 :: self.stride]
             taken = {c: channel[kept] for c, channel in samples.items()}
@@ -86,7 +87,7 @@ class Rows:
         return features
 
     def values(self, samples: Samples, starts: NDArray[np.intp], features: Sequence[Feature]) -> NDArray[np.int32]:
-        values = np.empty((len(starts), len(features)), np.int32)
+        values = np.empty((len(starts), len(features)), np.int32, order="F")
         for column, feature in zip(values.T, features, strict=True):
             taken, category = samples[feature[0]][starts], self.category(feature)
             column[:] = taken if category is None else taken == category

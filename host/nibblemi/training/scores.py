@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
@@ -51,7 +50,7 @@ def held_out_scores(problem: Problem, picks: Mapping[Parts, Candidate | None]) -
             predicted = pick.model.classifier.predict(examples.inputs[:, columns][test])
         else:
             predicted = np.full(len(test), np.bincount(examples.labels[train], minlength=1).argmax())
-        outcomes.append(np.array([labels, predicted, problem.folds.units_of(examples.starts[test], labels)]))
+        outcomes.append(np.array([labels, predicted, examples.units[test]]))
     labels, predicted, units = np.concatenate(outcomes, axis=1).astype(np.intp)
 
     classes = len(problem.classes)
@@ -66,20 +65,21 @@ def _beats_guessing(labels: NDArray[np.intp], right: NDArray[np.bool_], units: N
     if np.count_nonzero(sizes >= FEWEST_TESTED) > 1:
         kept = sizes[labels] >= FEWEST_TESTED
         labels, right, units = labels[kept], right[kept], units[kept]
-    by_class = pd.Series(right).groupby(labels)
-    chance = 1 / by_class.ngroups
+    sizes = np.bincount(labels)
+    recalls, sizes = np.bincount(labels, right)[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0]
+    chance = 1 / len(sizes)
     error, freedom = _standard_error(labels, right, units)
-    error_of_guessing = np.sqrt(chance * (1 - chance) * (1 / by_class.size()).sum()) * chance
+    error_of_guessing = np.sqrt(chance * (1 - chance) * (1 / sizes).sum()) * chance
     needed = max(stdtrit(freedom, CONFIDENCE) * error, ndtri(CONFIDENCE) * error_of_guessing)
-    return bool(by_class.mean().mean() - chance > needed)
+    return bool(recalls.mean() - chance > needed)
 
 
 def _standard_error(labels: NDArray[np.intp], right: NDArray[np.bool_], units: NDArray[np.intp]) -> tuple[float, int]:
     """With its degrees of freedom. Windows of one recording are right or wrong together, so they count as a cluster."""
-    cells = pd.Series(right).groupby([labels, units]).agg(["sum", "size"])
-    variances, freedom = [], 0
-    for _, own in cells.groupby(level=0):
-        residuals = (own["sum"] - own["size"] * own["sum"].sum() / own["size"].sum()) / own["size"].sum()
-        variances.append((residuals**2).sum() * len(own) / max(len(own) - 1, 1))
-        freedom += len(own) - 1
-    return float(np.sqrt(sum(variances)) / len(variances)), max(freedom, 1)
+    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    _, firsts, clusters = np.unique(units * len(sizes) + labels, return_index=True, return_inverse=True)
+    recalls = np.bincount(labels, right) / sizes
+    residuals = np.bincount(clusters, (right - recalls[labels]) / sizes[labels])
+    counts = np.bincount(labels[firsts])
+    variances = np.bincount(labels[firsts], residuals**2) * counts / np.maximum(counts - 1, 1)
+    return float(np.sqrt(variances.sum()) / len(sizes)), max(int((counts - 1).sum()), 1)

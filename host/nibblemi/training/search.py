@@ -1,5 +1,7 @@
 """Scores the candidates on folds, and chooses the cheapest that is good enough."""
 
+import operator
+import time
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ..errors import DataError, DeviceError, NibblemiWarning
-from ..evaluation.scores import accuracy
 from ..support import progress
 from .candidates import Candidates, Fitted, Recipe
 from .channels import Channel
@@ -23,10 +25,13 @@ from .problem import Examples, Problem
 # However wide the tolerance, each class keeps this share of the recall that the best model gives it.
 KEPT_RECALL = 0.5
 MOST_SHOWN = 12
-# Under this many inputs in all, starting processes takes longer than the search.
-WORTH_PROCESSES = 50_000
+# Seconds. Threads wait for each other in Python code, but processes take a second to start.
+WORTH_PROCESSES = 5
 
 EVERYTHING: Parts = frozenset()
+
+Task = tuple[Parts, int]
+"""The parts to hold out, and the number of the examples to fit."""
 
 
 class _Fit(NamedTuple):
@@ -45,14 +50,11 @@ class Candidate:
     score: float
     """Balanced accuracy on the search's own folds. The highest of many is too high, so it is never shown."""
     recalls: NDArray[np.float64]
-
-    @property
-    def price(self) -> tuple[bool, int, int]:
-        """What is saved first comes first: a dependence on offsets, then sensors, and then the chip's resources."""
-        return bool(self.model.offset_features), len(self.sensors), self.cost.size
+    price: tuple[bool, int, int]
+    """What is saved first comes first: a dependence on offsets, then sensors, and then the chip's resources."""
 
     def no_dearer_than(self, other: "Candidate") -> bool:
-        return all(own <= others for own, others in zip(self.price, other.price, strict=True))
+        return all(map(operator.le, self.price, other.price))
 
 
 def search(problem: Problem, budget: Budget, seed: int, n_jobs: int | None) -> dict[Parts, list[Candidate]]:
@@ -60,26 +62,32 @@ def search(problem: Problem, budget: Budget, seed: int, n_jobs: int | None) -> d
     folds = problem.folds
     searches = [EVERYTHING, *folds.outer]
     held_out = dict.fromkeys([*searches, *(outer | inner for outer in folds.outer for inner in folds.inner(outer))])
-    tasks = [(parts, at) for parts in held_out for at in range(len(problem.examples))]
-    settings = (problem.channels, problem.sensor_of, problem.classes, int(folds.parts.max()) + 1, seed)
-    jobs = (
-        delayed(_fit)(problem.examples[at], parts, budget.cpu if parts in searches else None, *settings)
-        for parts, at in tasks
-    )
-    is_small = sum(examples.inputs.size for examples in problem.examples) < WORTH_PROCESSES
-    fits: dict[tuple[Parts, int], _Fit] = {}
-    with progress.task("Searching", len(tasks)) as advance, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*tasks.*(cancelled|not used)")
-        results = Parallel(1 if is_small else n_jobs, return_as="generator")(jobs)
-        try:
-            for task, fit in zip(tasks, results, strict=True):
-                fits[task] = fit
-                if len(fits) == len(problem.examples):
-                    _check_budget([priced for fit in fits.values() for priced in fit.models.values()], budget)
-                advance(1)
-        finally:
-            results.close()
+    first, *others = ([(parts, at) for at in range(len(problem.examples))] for parts in held_out)
+    settings = (problem.channels, problem.sensor_of, problem.classes, folds.part_count, seed)
+    fits: dict[Task, _Fit] = {}
+
+    def run(tasks: list[Task], parallel: Parallel) -> None:
+        jobs = (
+            delayed(_fit)(problem.examples[at], parts, budget.cpu if parts in searches else None, *settings)
+            for parts, at in tasks
+        )
+        for task, fit in zip(tasks, parallel(jobs), strict=True):
+            fits[task] = fit
+            advance(1)
+
+    with progress.task("Searching", len(held_out) * len(first)) as advance, _without_notices(), threadpool_limits(1):
+        started = time.thread_time()
+        run(first, Parallel(1, return_as="generator"))
+        _check_budget([priced for fit in fits.values() for priced in fit.models.values()], budget)
+        is_long = (time.thread_time() - started) * len(others) > WORTH_PROCESSES
+        parallel = Parallel(n_jobs, prefer="processes" if is_long else "threads", return_as="generator")
+        run([task for tasks in others for task in tasks], parallel)
     return {parts: _affordable(_scored(problem, fits, parts), budget) for parts in searches}
+
+
+def _without_notices() -> warnings.catch_warnings:
+    """Notices about a ranking of one fold's codes would mean nothing to the user."""
+    return warnings.catch_warnings(action="ignore", category=NibblemiWarning)
 
 
 def _fit(
@@ -93,11 +101,9 @@ def _fit(
     seed: int,
 ) -> _Fit:
     train, test = examples.split(held_out)
-    with warnings.catch_warnings():
-        # Notices about a ranking of one fold's codes would mean nothing to the user.
-        warnings.simplefilter("ignore", NibblemiWarning)
+    with _without_notices():
         found = Candidates(examples, train, sensor_of, len(classes), seed).fit()
-    inputs, labels = np.asfortranarray(examples.inputs[test]), examples.labels[test]
+    inputs, labels = examples.inputs_at(test), examples.labels[test]
     cells, features = examples.parts[test] * len(classes) + labels, list(examples.features.items())
 
     @cache
@@ -125,22 +131,27 @@ def _check_budget(models: Sequence[tuple[Model, Cost]], budget: Budget) -> None:
         raise DeviceError(
             f"No model fits {over}. The smallest ({model.classifier}, on {', '.join(model.features)}) takes "
             f"{cost.instructions:,} instructions, {cost.ram:,} bytes of RAM and {cost.flash:,} bytes of flash "
-            f"on {CPUS[budget.cpu]}."
+            f"on {CPUS[budget.cpu].title}."
         )
 
 
-def _scored(problem: Problem, fits: dict[tuple[Parts, int], _Fit], held_out: Parts) -> list[Candidate]:
+def _scored(problem: Problem, fits: dict[Task, _Fit], held_out: Parts) -> list[Candidate]:
     """The models fitted without `held_out`, scored without it too."""
     candidates = []
     inner = problem.folds.inner(held_out)
     for at, examples in enumerate(problem.examples):
         tested = np.bincount(examples.labels[~np.isin(examples.parts, list(held_out))], minlength=len(problem.classes))
-        counts = [(fits[held_out | fold, at].correct, list(fold)) for fold in inner]
-        for recipe, (model, cost) in fits[held_out, at].models.items():
-            correct = sum((by[recipe][fold].sum(axis=0) for by, fold in counts if recipe in by), np.zeros(len(tested)))
+        models = fits[held_out, at].models
+        correct, none = np.zeros((len(models), len(tested))), np.zeros((problem.folds.part_count, len(tested)))
+        for fold in inner if models else ():
+            by_recipe = fits[held_out | fold, at].correct
+            correct += np.array([by_recipe.get(recipe, none) for recipe in models])[:, list(fold)].sum(axis=1)
+        recalls = correct / np.maximum(tested, 1)
+        scores = recalls[:, tested > 0].mean(axis=1).tolist()
+        for (model, cost), score, own_recalls in zip(models.values(), scores, recalls, strict=True):
             sensors = [problem.sensors[sensor] for sensor in sorted({problem.sensor_of[c] for c in model.used})]
-            score = float(accuracy(correct, tested, balanced=True))
-            candidates.append(Candidate(examples, model, cost, sensors, score, correct / np.maximum(tested, 1)))
+            price = bool(model.offset_features), len(sensors), cost.size
+            candidates.append(Candidate(examples, model, cost, sensors, score, own_recalls, price))
     return candidates
 
 

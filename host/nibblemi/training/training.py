@@ -71,7 +71,7 @@ def train(
     seed
         For shuffling, and for sampling the rows of large data.
     n_jobs
-        Processes, as joblib counts them.
+        Cores to use, as joblib counts them.
 
     >>> from nibblemi import read
     >>> digits = read("example:digits")

@@ -14,7 +14,7 @@ from ..boards import BOARDS, Board
 from ..errors import DeviceError, OptionError
 from ..support import progress
 from ..support.project import PROJECT
-from .costs import Cost, cpu_of, estimate
+from .costs import CPUS, Cost, cpu_of, estimate
 from .model import Model
 from .sampling import Samples
 
@@ -72,11 +72,16 @@ def emulated_board(port: str) -> Board:
     """The board behind an emulator's URL or name, once its tools are known to be installed."""
     from nibblemi_sim.toolchains import SIMAVR_HEADER, require
 
-    boards = [BOARDS[name] for name in MACHINES]
-    board = next((one for one in boards if str(port).lower().rstrip("/") in (one.emulator, one.name)), None)
+    wanted = str(port).lower().rstrip("/")
+    board = next((one for one in BOARDS.values() if wanted in (one.emulator, one.name)), None)
     if board is None:
+        ports = ", ".join(str(BOARDS[name].emulator) for name in MACHINES)
+        raise OptionError(f"verify takes an emulated board, not {port!r}: {ports}.")
+    if board.name not in MACHINES:
+        nearest = CPUS[cpu_of(board)]
         raise OptionError(
-            f"verify takes an emulated board, not {port!r}: {', '.join(str(b.emulator) for b in boards)}."
+            f"verify cannot measure a model on {board.title}. Check it on {nearest.title} instead: "
+            f"--board {board.name} --verify {nearest.port}"
         )
     machine = MACHINES[board.name]
     require(machine.compiler.split()[0], *(machine.emulator.split()[:1] or ("cc", SIMAVR_HEADER)))

@@ -38,7 +38,7 @@ def accuracy_line(result: Findings) -> str:
 
 
 def cost_line(result: Findings) -> str:
-    return f"Estimated for {CPUS[result.budget.cpu]}: {_cost(result.cost, unit(result.model))}."
+    return f"Estimated for {CPUS[result.budget.cpu].title}: {_cost(result.cost, unit(result.model))}."
 
 
 def _cost(cost: Cost, each: str) -> str:

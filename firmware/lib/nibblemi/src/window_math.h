@@ -16,6 +16,13 @@ static inline void nmi_window_clear(void *accumulators, size_t size) {
     while (size--) *byte++ = 0;
 }
 
+/* Goes between two features. Otherwise the compiler saves parts of one for the next, which can double the stack. */
+static inline void nmi_window_barrier(void) {
+#ifdef __GNUC__
+    __asm__("" ::: "memory");
+#endif
+}
+
 /* The product must fit 63 bits. */
 static inline int64_t nmi_window_multiply(int64_t wide, int32_t narrow) {
     uint64_t product = 0;

@@ -21,26 +21,30 @@ CORRELATION_REACH = 15
 class Accumulator(NamedTuple):
     c_type: str
     size: int
-    """Bytes, on a 32-bit CPU."""
+    alignment: int
+    """Both are bytes, on a 32-bit CPU."""
     update: str
     needs: tuple[str, ...] = ()
-    each_frame: bool = False
-    """It is updated from the spectrum of each frame, and not from each sample."""
+
+    @property
+    def each_frame(self) -> bool:
+        """Whether it is updated from the spectrum of each frame, and not from each sample."""
+        return "{frame}" in self.update
 
 
 ACCUMULATORS = {
-    "sum": Accumulator("int32_t", 4, "nmi_window_add_sum(&{sum}, {x})"),
-    "squares": Accumulator("int64_t", 8, "nmi_window_add_product(&{squares}, {x}, {x})"),
-    "products": Accumulator("int64_t", 8, "nmi_window_add_product(&{products}, {x}, {other_x})"),
-    "limits": Accumulator("nmi_window_limits", 4, "nmi_window_add_limits(&{limits}, {x})"),
-    "sides": Accumulator("nmi_window_sides", 2, "nmi_window_add_sides(&{sides}, {x}, {sum}, at)", ("sum",)),
-    "steps": Accumulator("nmi_window_steps", 8, "nmi_window_add_steps(&{steps}, {x}, at)"),
+    "sum": Accumulator("int32_t", 4, 4, "nmi_window_add_sum(&{sum}, {x})"),
+    "squares": Accumulator("int64_t", 8, 8, "nmi_window_add_product(&{squares}, {x}, {x})"),
+    "products": Accumulator("int64_t", 8, 8, "nmi_window_add_product(&{products}, {x}, {other_x})"),
+    "limits": Accumulator("nmi_window_limits", 4, 2, "nmi_window_add_limits(&{limits}, {x})"),
+    "sides": Accumulator("nmi_window_sides", 2, 2, "nmi_window_add_sides(&{sides}, {x}, {sum}, at)", ("sum",)),
+    "steps": Accumulator("nmi_window_steps", 8, 4, "nmi_window_add_steps(&{steps}, {x}, at)"),
     "quarters": Accumulator(
-        "nmi_window_quarters", 12, "nmi_window_add_quarters(&{quarters}, {sum}, at, {length})", ("sum",)
+        "nmi_window_quarters", 12, 4, "nmi_window_add_quarters(&{quarters}, {sum}, at, {length})", ("sum",)
     ),
-    "powers": Accumulator("nmi_window_powers", 40, "nmi_window_add_powers(&{powers}, {x}, at)"),
-    "levels": Accumulator("int32_t", 4, "nmi_window_add_band(&{levels}, {frame}, {size}, gain, {i})", (), True),
-    "tone": Accumulator("nmi_window_tone", 8, "nmi_window_add_tone(&{tone}, {frame}, {size}, gain)", (), True),
+    "powers": Accumulator("nmi_window_powers", 40, 8, "nmi_window_add_powers(&{powers}, {x}, at)"),
+    "levels": Accumulator("int32_t", 4, 4, "nmi_window_add_band(&{levels}, {frame}, {size}, gain, {i})"),
+    "tone": Accumulator("nmi_window_tone", 8, 4, "nmi_window_add_tone(&{tone}, {frame}, {size}, gain)"),
 }
 
 

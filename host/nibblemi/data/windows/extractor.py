@@ -58,9 +58,11 @@ class Extractor:
         frames, frame_length, capacity = _windows.framing(length)
         sizes = {"length": f"{length}U", "frames": f"{frames}U", "frame_length": frame_length, "size": capacity}
         if not fixed:
-            functions = {"frames": "frames", "frame_length": "frame_length", "size": "frame_size"}
-            sizes = {"length": "length"} | {
-                name: f"nmi_window_{function}(length)" for name, function in functions.items()
+            sizes = {
+                "length": "length",
+                "frames": "nmi_window_frames(length)",
+                "frame_length": "nmi_window_frame_length(length)",
+                "size": "nmi_window_frame_size(length)",
             }
 
         def update(part: Part) -> str:
@@ -75,8 +77,7 @@ class Extractor:
             return statistic.value.format(**own, **sizes, i=statistic.i)
 
         # The most strictly aligned come first, which leaves no gaps.
-        members = sorted(self.parts, key=lambda part: (ACCUMULATORS[part.kind].size % 8, part.kind))
-        members.sort(key=lambda part: ACCUMULATORS[part.kind].size % 4)
+        members = sorted(self.parts, key=lambda part: -ACCUMULATORS[part.kind].alignment)
         source = render_c(
             __file__,
             "extractor.h.jinja",
