@@ -12,9 +12,9 @@ from typing import Any
 import board_sizes
 import numpy as np
 from numpy.typing import NDArray
+from suites import markdown
 
 import nibblemi
-from nibblemi.cli.output import print_table
 from nibblemi.fewbit.fixed import select
 from nibblemi.fewbit.job import Shape
 from nibblemi.fewbit.layout import fit
@@ -149,21 +149,24 @@ def deepest_stack(graph: str, linked: set[str]) -> int:
 
 
 def main() -> None:
-    rows = []
-    for layout, bits in (("pairs", 16), ("pairs", 8), ("replay", 16), ("compact", 8), ("sample", 16)):
+    rows: list[list[object]] = []
+    for layout, bits in (("sample", 16), ("pairs", 16), ("pairs", 8), ("compact", 8), ("replay", 16)):
         runs = [measure(signal, layout=layout, bits=bits) for signal in SIGNALS]
         millions = [f"{run.instructions / 1e6:.2f} M" for run in runs]
-        rows.append([layout, bits, *millions, f"{runs[0].ram_bytes:,}", all(run.exact for run in runs)])
-    print_table(["layout", "bits", *SIGNALS, "ram_bytes", "exact"], rows)
-    for signal in SIGNALS:
-        stream = measure(signal, 1_000_000, layout="pairs", bits=4)
-        print(f"pairs, 4 bits, a million rows, {signal}: {stream.instructions / 1e6:.0f} instructions a row")
-    for layout, bits in (("pairs", 16), ("pairs", 8), ("compact", 8), ("sample", 16)):
-        # The most rows that a block can hold uncounted make the worst case.
-        costs = [measure("graded", rows, layout=layout, bits=bits, k=4).prediction for rows in (ROWS, ROWS - 1)]
-        print(f"{layout}, {bits} bits, 4 picks: {costs[0]:,} to {costs[1]:,} instructions a prediction")
-    for name, footprint in footprints().items():
-        print(f"{name}:", footprint)
+        rows.append([f"`{layout}`", bits, *millions, runs[0].ram_bytes])
+    markdown(["layout", "bits", *SIGNALS, "`ram_bytes`"], rows)
+
+    stream = measure("noise", 1_000_000, layout="pairs", bits=4)
+    print(f"A million rows of noise in 4-bit pairs: {stream.instructions / 1e6:.0f} instructions a row\n")
+
+    # The most rows that a block can hold uncounted make the worst case.
+    rows = [
+        [f"`{layout}`", bits, measure("graded", ROWS - 1, layout=layout, bits=bits, k=4).prediction]
+        for layout, bits in (("pairs", 16), ("pairs", 8), ("sample", 16), ("compact", 8))
+    ]
+    markdown(["layout", "bits", "instructions"], rows)
+    rows = [[name, footprint.flash, footprint.stack] for name, footprint in footprints().items()]
+    markdown(["program", "flash, bytes", "stack, bytes"], rows)
 
 
 if __name__ == "__main__":

@@ -103,20 +103,18 @@ def command(*arguments: str) -> None:
     subprocess.run([Path(sys.executable).with_name("nibblemi"), *arguments], check=True, capture_output=True)
 
 
-def commands() -> bool:
+def commands() -> None:
     markdown(["command", "seconds"], ([f"`{line}`", seconds(command, *line.split())] for line in WITHOUT_DATA))
     files = [file_name(X.shape) for X, _ in saved_recordings()]
     rows = ([f"`{line}`", *(seconds(command, *line.split(), file) for file in files)] for line in ON_DATA)
     markdown(["command", *HEADINGS], rows)
-    return True
 
 
-def functions() -> bool:
+def functions() -> None:
     warnings.simplefilter("ignore", nibblemi.NibblemiWarning)
     recordings = saved_recordings()
     rows = ([name, *(seconds(function, X, y) for X, y in recordings)] for name, function in FUNCTIONS.items())
     markdown(["function", *HEADINGS], rows)
-    return True
 
 
 if __name__ == "__main__":

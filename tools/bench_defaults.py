@@ -4,11 +4,9 @@ Usage: python tools/bench_defaults.py [--seeds N] [METHOD ...], with the public 
 It prints each task's scores, and then the table of docs/measurements/defaults.md."""
 
 import argparse
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,17 +18,13 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
-from suites import markdown
+from suites import SETS, markdown, public_set
 
 import nibblemi
 
-FIDELITY = (
-    *("wall_robot", "landsat", "sonar", "spambase", "splice", "musk2", "kr_vs_kp", "connect4"),
-    *("optdigits", "waveform", "madelon", "hypothyroid"),
-)
 RARE = ("wall_robot", "landsat", "spambase", "splice", "musk2", "optdigits", "waveform", "kr_vs_kp")
 OTHERS = ("eeg_eye_state", "shuttle", "peng_colon", "wine", "breast_cancer", "digits")
-GROUPS = {"fidelity": FIDELITY, "rare": RARE, "other": OTHERS}
+GROUPS = {"fidelity": SETS, "rare": RARE, "other": OTHERS}
 PICKS = (3, 5, 10)
 MOST_ROWS = 3000
 RARE_ROWS = 75
@@ -64,8 +58,8 @@ def load(name: str) -> tuple[pd.DataFrame, NDArray]:
     if hasattr(datasets, f"load_{name}"):
         X, y = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
         return X, y.to_numpy()
-    frame = pd.read_csv(Path(os.environ["NIBBLEMI_DATA"]) / f"{name}.csv.gz", na_values="?")
-    return frame.iloc[:, :-1], pd.factorize(frame.iloc[:, -1], sort=True)[0]
+    X, y = public_set(name)
+    return X, pd.factorize(y, sort=True)[0]
 
 
 def task(group: str, name: str, seed: int) -> tuple[pd.DataFrame, NDArray]:

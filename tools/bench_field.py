@@ -1,12 +1,9 @@
 """The tables of docs/measurements/field.md. NIBBLEMI_DATA names the folder of public data sets."""
 
 import copy
-import os
-import sys
 import warnings
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -15,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
-from suites import markdown
+from suites import SETS, markdown, public_set
 
 import nibblemi
 from nibblemi import Node, Options
@@ -24,10 +21,6 @@ from nibblemi.fewbit.layout import DoesNotFit, fit
 from nibblemi.quantiser.encoding import Coded, encode
 from nibblemi.ranking import rank_coded, shape_of
 
-SETS = (
-    *("wall_robot", "landsat", "sonar", "spambase", "splice", "musk2", "kr_vs_kp", "connect4"),
-    *("optdigits", "waveform", "madelon", "hypothyroid"),
-)
 TEXTBOOK = Options(k=10, preset="textbook")
 SEEDS = 20
 MOST_TEST_ROWS = 2000
@@ -39,14 +32,8 @@ FLEET_JOBS = {
 
 
 @cache
-def data(name: str) -> tuple[pd.DataFrame, NDArray]:
-    frame = pd.read_csv(Path(os.environ["NIBBLEMI_DATA"]) / f"{name}.csv.gz", na_values="?")
-    return frame.iloc[:, :-1], frame.iloc[:, -1].to_numpy()
-
-
-@cache
 def coded(name: str) -> Coded:
-    return encode(*data(name), TEXTBOOK)
+    return encode(*public_set(name), TEXTBOOK)
 
 
 def overlap(name: str, picks: list[int]) -> float:
@@ -69,7 +56,7 @@ def one_pass(name: str, ram: int, seeds: int = SEEDS) -> tuple[str, float] | Non
 
 def dealt(name: str, nodes: int, seed: int, **options: object) -> float:
     """The overlap when the rows are dealt out like cards, and the nodes merged."""
-    X, y = data(name)
+    X, y = public_set(name)
     empty = Node.from_data(X, y, preset="textbook", seed=seed, **options)
     fleet = [copy.copy(empty).push(X.iloc[first::nodes], y[first::nodes]) for first in range(nodes)]
     return overlap(name, nibblemi.merge(fleet).rank().indices)
@@ -81,7 +68,7 @@ def folds(y: NDArray) -> list[tuple[NDArray, NDArray]]:
 
 
 def prediction(name: str, bins: int) -> float:
-    X, y = data(name)
+    X, y = public_set(name)
 
     def accuracy(train: NDArray, test: NDArray) -> float:
         node = Node.from_data(X.iloc[train], y[train], bins=bins, layout="sample").push(X.iloc[train], y[train])
@@ -92,7 +79,7 @@ def prediction(name: str, bins: int) -> float:
 
 def calibration(name: str) -> list[float]:
     """3-NN accuracy of the picks: with the laptop's edges, and with edges learned in file order and sorted by class."""
-    frame, y = data(name)
+    frame, y = public_set(name)
     numbers = frame.apply(lambda column: column if column.dtype.kind in "biuf" else pd.factorize(column)[0])
     X, scores = numbers.fillna(numbers.median()).fillna(0).to_numpy(np.float32), []
     for train, test in folds(y):
@@ -114,8 +101,6 @@ def print_with_mean(headings: list[str], rows: dict[str, list[float]]) -> None:
 
 
 def main() -> None:
-    if not os.environ.get("NIBBLEMI_DATA"):
-        sys.exit("Set NIBBLEMI_DATA to the folder of public data sets: docs/measurements/fidelity.md lists them.")
     warnings.simplefilter("ignore")
     found = {
         name: [one_pass(name, ram) for ram in (2048, 4096, 8192, pairs_ram(name), pairs_ram(name) * 5 // 4)]

@@ -1,21 +1,25 @@
-"""What the serial line costs: time under faults, on the virtual clock, and the host's own work, as ratios."""
+"""What the serial line costs under faults, on the virtual clock."""
 
 import sys
-import timeit
 import warnings
-from functools import partial
 from pathlib import Path
+from statistics import fmean
+
+from suites import markdown
 
 import nibblemi
-from nibblemi.fewbit.layout import fit
-from nibblemi.link.stream import rows_of
-from nibblemi.ranking import shape_of
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from bad_lines import sensor_rows
 
-FAULTS = ("", "latency=0.016", "flip=0.0001", "flip=0.001", "flip=0.01")
+LINES = {
+    "clean": "",
+    "a USB adapter that adds 16 ms to each round trip": "latency=0.016",
+    "one byte in 10,000 corrupted, each way": "flip=0.0001",
+    "one in 1,000": "flip=0.001",
+    "one in 100": "flip=0.01",
+}
 
 
 def line_seconds(faults: str, seed: int) -> float:
@@ -34,36 +38,11 @@ def early_stop(cut: dict[str, object]) -> str:
     return f"{len(ranking)} picks in {passes[0]} passes, and {passes[1]} without the early stop"
 
 
-def best_seconds(function) -> float:
-    return min(timeit.repeat(function, number=1, repeat=5))
-
-
-def on_sim(X, y) -> None:
-    with nibblemi.connect("sim://") as device:
-        device.rank(X, y)
-
-
-def packing_rate(rows: int, features: int) -> float:
-    options = nibblemi.Options(bits=16)
-    prepared = rows_of(*sensor_rows(rows, features), options, "codes")
-    job = fit(shape_of(prepared.coded), options)
-    return job.pass_bytes / best_seconds(lambda: list(prepared.packed(job)))
-
-
 def main() -> None:
     warnings.simplefilter("ignore", nibblemi.NibblemiWarning)
-    print("5,000 rows of 24 features at 115,200 baud, mean of 10 seeds")
-    for faults in FAULTS:
-        print(f"  {faults or 'clean':14} {sum(line_seconds(faults, seed) for seed in range(10)) / 10:6.1f} s")
-    print(f"example:digits in 8 KB, k=40, threshold=0.3: {early_stop({'k': 40, 'threshold': 0.3})}", flush=True)
-    for shape in ((5000, 24), (200_000, 40), (500, 3000)):
-        X, y = sensor_rows(*shape)
-        sim = best_seconds(partial(on_sim, X, y))
-        same_job = best_seconds(partial(nibblemi.rank, X, y, bits=16))
-        print(
-            f"{shape[0]:,} x {shape[1]:,}: sim:// takes {1000 * sim:.0f} ms, {sim / same_job:.1f} times rank(bits=16); "
-            f"rows are packed {packing_rate(*shape) / 11_520:,.0f} times as fast as 115,200 baud carries them"
-        )
+    rows = ([name, f"{fmean(line_seconds(faults, seed) for seed in range(10)):.1f}"] for name, faults in LINES.items())
+    markdown(["line", "seconds"], rows)
+    print(f"example:digits in 8 KB, k=40, threshold=0.3: {early_stop({'k': 40, 'threshold': 0.3})}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nibblemi.cli.output import print_table
+from suites import markdown
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import oracle
@@ -79,10 +79,9 @@ def main() -> None:
         for name, settings in JOBS.items():
             viper, bytecode = microseconds(settings, oracle.FOLDER), microseconds(settings, plain)
             ratios = [f"{slow / fast:.1f}" for slow, fast in zip(bytecode, viper, strict=True)]
-            lines.append([name, *ratios, f"{viper[0] / ROWS:.1f}", f"{viper[2] / 1000:.0f}", str(viper[3])])
-    print("Times as fast in viper, then viper's own times:")
-    print_table(["job", "push", "push_samples", "rank", "predict", "us a row", "ms to rank", "us to predict"], lines)
-    print_table(["after", "KB of heap"], [[name, heap_kb(script)] for name, script in IMPORTS.items()])
+            lines.append([name, *ratios])
+    markdown(["times as fast in viper", "`push`", "`push_samples`", "`rank`", "`predict`"], lines)
+    markdown(["after", "KB"], [[name, heap_kb(script)] for name, script in IMPORTS.items()])
 
 
 if __name__ == "__main__":

@@ -13,6 +13,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from suites import markdown
+
 from nibblemi.boards import BOARDS, Board
 from nibblemi_sim.images import build_needs, flash_image, image
 
@@ -86,8 +88,7 @@ def measure(board: Board, elf: Path) -> Sizes:
 
 
 def main(folder: Path | None) -> int:
-    overflows = 0
-    print("| Board | `--board` | Job RAM | Frame | Flash | Stack | Verified |\n|---|---|--:|--:|--:|--:|---|")
+    overflows, rows = 0, []
     for name, board in BOARDS.items():
         flash = stack = ""
         if board.esptool:
@@ -96,7 +97,8 @@ def main(folder: Path | None) -> int:
             sizes = measure(board, folder / name / "firmware.elf" if folder else image(name))
             flash, stack = f"{sizes.flash:,}", f"{sizes.stack} of {sizes.stack_room}"
             overflows += sizes.stack > sizes.stack_room
-        print(f"| {board.title} | `{name}` | {board.ram:,} | {board.frame:,} | {flash} | {stack} | {board.verified} |")
+        rows.append([board.title, f"`{name}`", board.ram, board.frame, flash, stack, board.verified])
+    markdown(["Board", "`--board`", "Job RAM", "Frame", "Flash", "Stack", "Verified"], rows)
     return int(overflows > 0)
 
 

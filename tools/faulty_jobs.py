@@ -6,6 +6,8 @@ python tools/faulty_jobs.py [JOBS]
 import sys
 from pathlib import Path
 
+from suites import markdown
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from bad_lines import every_fault, hopeless_faults, trial
@@ -20,19 +22,15 @@ LINES = {
 
 
 def main(jobs: int) -> int:
-    failures = 0
-    print("| line | jobs | finished | wrong | over the limit | longest | closest to its limit |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    failures, rows = 0, []
     for title, (share, faults_of) in LINES.items():
         trials = [trial(seed, faults_of(seed)) for seed in range(max(round(share * jobs), 1))]
         finished, wrong = sum(run.finished for run in trials), sum(run.wrong for run in trials)
         over = sum(run.seconds > run.limit for run in trials)
         longest, closest = max(run.seconds for run in trials), max(run.seconds / run.limit for run in trials)
-        print(
-            f"| {title} | {len(trials):,} | {finished:,} | {wrong} | {over} | {longest:,.0f} s | {closest:.0%} |",
-            flush=True,
-        )
+        rows.append([title, len(trials), finished, wrong, over, f"{longest:,.0f} s", f"{closest:.0%}"])
         failures += wrong + over
+    markdown(["line", "jobs", "finished", "wrong", "over the limit", "longest", "closest to its limit"], rows)
     return int(failures > 0)
 
 

@@ -1,7 +1,5 @@
 """The tables of docs/measurements/fidelity.md, and its picture. NIBBLEMI_DATA names the folder of public data sets."""
 
-import os
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -10,9 +8,8 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
-from suites import markdown
+from suites import SETS, markdown, public_set
 
 from nibblemi import NibblemiWarning, compare
 from nibblemi.cli.output import progress_bar
@@ -27,10 +24,6 @@ from nibblemi.study.validation import Method, Trial, at_random, few_bit, first_p
 from nibblemi.support import progress
 from nibblemi.support.saving import save
 
-SETS = (
-    *("wall_robot", "landsat", "sonar", "spambase", "splice", "musk2", "kr_vs_kp", "connect4"),
-    *("optdigits", "waveform", "madelon", "hypothyroid"),
-)
 RULES = ("halve-cell", "halve", "paper", "rescale", "rescale+16", "compact", "sample")
 WIDTHS = (4, 6, 8, 12, 16)
 RESERVOIRS = (32, 64, 128, 256, 512, 1024, 2048)
@@ -43,11 +36,8 @@ GREY = "#787f89"
 
 @cache
 def problem(name: str, preset: str | None = "textbook") -> Problem:
-    frame = pd.read_csv(Path(os.environ["NIBBLEMI_DATA"]) / f"{name}.csv.gz", na_values="?")
     with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
-        return prepare_problem(
-            frame.iloc[:, :-1], frame.iloc[:, -1], Options(k=10, preset=preset), None, 5, False, max_rows=0
-        )
+        return prepare_problem(*public_set(name), Options(k=10, preset=preset), None, 5, False, max_rows=0)
 
 
 def setting(coded: Coded, rule: str, bits: int) -> Setting:
@@ -166,8 +156,6 @@ def draw(axes: Axes) -> None:
 
 
 def main() -> None:
-    if not os.environ.get("NIBBLEMI_DATA"):
-        sys.exit("Set NIBBLEMI_DATA to the folder of public data sets: docs/measurements/fidelity.md lists them.")
     progress.display.set(progress_bar)
     means = ([rule, *(mean_overlap(rule, bits) for bits in WIDTHS)] for rule in RULES)
     print_table("Mean overlap", ["rule", *(f"{bits} bits" for bits in WIDTHS)], means, 3)

@@ -2,18 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import click
 import numpy as np
+from suites import public_set
 
 import nibblemi
 from nibblemi.boards import BOARDS
 from nibblemi.traits import OVERFLOW_RULES
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
-
-from support import public_set
 
 TOP_TENS = [
     ("wall_robot", "qemu://stm32f405"),
