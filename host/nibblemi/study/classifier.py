@@ -13,6 +13,7 @@ from ..evaluation.neighbours import classify, regress
 from ..evaluation.sampling import RowSampler
 from ..evaluation.scaling import Matrix, Scaler
 from ..quantiser.values import MAX_CATEGORIES
+from ..support.workers import ALONE
 from .defaults import ESTIMATORS, NEIGHBOURS, NEIGHBOURS_TO_AVERAGE
 from .problem import Problem
 
@@ -83,7 +84,9 @@ class FoldClassifier:
         """Training rows, then test rows. The user's own estimator gets them in their own units."""
         known = len(self._known)
         if new := [feature for feature in features if feature not in self._inputs]:
-            inputs = [_as_numbers(self._table.column(feature), known) for feature in new]
+            # A data frame is far slower to read one column at a time.
+            table = self._table.take(new)
+            inputs = [_as_numbers(column, known) for part in table.parts(ALONE) for column in table.block(part).T]
             numbers = np.concatenate(inputs).T
             scaler = Scaler.fit(numbers[:known])
             ready = scaler.transform(numbers) if isinstance(self._estimator, str) else scaler.fill(numbers)

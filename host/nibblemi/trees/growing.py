@@ -35,10 +35,8 @@ class Grown:
     def tree(self, max_leaves: int | None = None) -> Tree:
         """With `max_leaves`, the largest tree within it that cost-complexity pruning gives."""
         nodes = self if max_leaves is None else self._pruned(max_leaves)
-        numbers = np.arange(len(nodes.feature))
-        parent = np.concatenate([[0], np.repeat(numbers, nodes._branches())])
-        rows = nodes.counts.sum(axis=1)
-        own_or_parent = np.where(rows > 0, numbers, parent)
+        parent, rows = _parents(nodes._branches()), nodes.counts.sum(axis=1)
+        own_or_parent = np.where(rows > 0, np.arange(len(rows)), parent)
         share = _fraction(rows, rows[parent])
         votes = _fraction(nodes.counts[own_or_parent], rows[own_or_parent, None])
         return Tree(self.levels, nodes.feature, nodes.first, share, votes, nodes.depth, nodes.ranges)
@@ -80,7 +78,7 @@ class Grown:
     def _pruning(self) -> tuple[NDArray[np.float64], dict[int, float]]:
         """Each node's worth; and for each size that pruning can give, from 1 leaf up, the price of a leaf that does."""
         branches = self._branches()
-        worth = _worth(_costs(self.counts).tolist(), self.first.tolist(), branches.tolist())
+        worth = _worth(_costs(self.counts), branches)
         # Tests of equal worth pay only together, so they go together.
         prices, step = np.unique(worth[branches > 0], return_inverse=True)
         added = np.bincount(step, branches[branches > 0] - 1).astype(np.intp)
@@ -129,31 +127,36 @@ def _costs(counts: NDArray[np.float64]) -> NDArray[np.float64]:
     return (counts * wrong * _error_costs(counts[0])).sum(axis=1)
 
 
-def _worth(costs: list[float], first: list[int], branches: list[int]) -> NDArray[np.float64]:
+def _worth(costs: NDArray[np.float64], branches: NDArray[np.intp]) -> NDArray[np.float64]:
     """The price of a leaf at which each test is pruned: Breiman's weakest link, for all prices at once.
 
     A test forms a block with those below it that save more for each leaf than it does, and is worth their mean."""
-    worth = [0.0] * len(costs)
-    tests = [node for node, count in enumerate(branches) if count]
-    children = {node: range(first[node], first[node] + branches[node]) for node in tests}
-    blocks: dict[int, list[tuple[float, float, int]]] = {}  # by subtree: a heap of (-worth, saving, leaves added)
+    parents = _parents(branches)
+    savings = costs - np.bincount(parents[1:], costs[1:], minlength=len(costs))
+    tests = np.flatnonzero(branches).tolist()
+    worth = np.zeros(len(costs))
+    blocks_below: dict[int, list[tuple[float, float, int]]] = {}  # by node: a heap of (-worth, saving, leaves added)
     for node in reversed(tests):
-        *others, below = sorted((blocks.pop(child, []) for child in children[node]), key=len)
-        for block in (block for heap in others for block in heap):
-            heappush(below, block)
-        saving = costs[node] - sum(costs[child] for child in children[node])
-        added = branches[node] - 1
-        while below and -below[0][0] >= saving / added:
-            _, more_saving, more_leaves = heappop(below)
+        blocks = blocks_below.pop(node, [])
+        saving, added = float(savings[node]), int(branches[node]) - 1
+        while blocks and -blocks[0][0] >= saving / added:
+            _, more_saving, more_leaves = heappop(blocks)
             saving += more_saving
             added += more_leaves
         worth[node] = saving / added
-        heappush(below, (-worth[node], saving, added))
-        blocks[node] = below
+        heappush(blocks, (-saving / added, saving, added))
+        fewer, more = sorted((blocks, blocks_below.get(parents[node], [])), key=len)
+        for block in fewer:
+            heappush(more, block)
+        blocks_below[parents[node]] = more
     for node in tests:
-        for child in children[node]:
-            worth[child] = min(worth[child], worth[node])
-    return np.array(worth)
+        worth[node] = min(worth[node], worth[parents[node]])
+    return worth
+
+
+def _parents(branches: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Of nodes in breadth-first order. The root is its own."""
+    return np.concatenate([[0], np.repeat(np.arange(len(branches)), branches)])
 
 
 def _fraction(part: NDArray, whole: NDArray) -> NDArray[np.uint16]:
