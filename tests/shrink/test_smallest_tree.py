@@ -167,3 +167,10 @@ def test_command(tmp_path):
     assert "binary splits" in (tmp_path / "leaves.svg").read_text()
     assert "comes from pruning" in run("shrink", "example:digits", "--method", "prune", "--folds", 3).stdout
     assert "also give -o" in run("shrink", "example:wine", "--samples", "int16", status=2).stderr
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+def test_one_hot_labels_are_named_by_their_column(container):
+    X = np.arange(100.0)[:, None]
+    model = nibblemi.shrink(X, container(np.hstack([X < 50, X >= 50]).astype(int))).model
+    assert model.predict([[10], [90]]).tolist() == ["0", "1"]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import nibblemi
@@ -66,6 +67,8 @@ def test_transfer_time_is_the_packed_rows_at_the_baud_rate():
         ({"features": 0, "ram": "16K"}, "features must be"),
         ({"features": 10, "ram": "16K", "passes": 0}, "passes must be"),
         ({"features": 10, "ram": "16K", "keep": "a"}, "keep has no effect"),
+        ({"features": 10, "ram": "16K", "keep": np.array([1, 2])}, "keep has no effect"),
+        ({"features": 10, "ram": "16K", "drop": 0}, "drop has no effect"),
         ({"features": 10, "ram": "16K", "seeds": 3}, "seeds has no effect"),
         ({"features": 10, "ram": "16K", "estimator": "tree"}, "estimator has no effect"),
         ({"features": 10, "ram": "16K", "board": "uno"}, r"uno has only [\d,]+"),

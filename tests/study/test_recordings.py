@@ -49,6 +49,16 @@ def test_each_sensor_gets_its_best_number_of_features():
     assert part.alone > 0.9 and part.alone_k <= 3 and part.alone_picks[0] == "a7"
 
 
+def test_a_sensors_columns_are_counted_in_x_whatever_is_dropped():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
+    sensors = {"by position": [1, 2], "by name": ["a", "d"]}
+    parts = nibblemi.sweep(X, X.b > 0, drop="a", sensors=sensors, **QUICK).parts
+    assert [part.columns for part in parts] == [["b", "c"], ["d"]]
+    assert parts[0].alone > 0.9 > 0.65 > parts[0].without
+    with pytest.raises(nibblemi.OptionError, match="sensor gone names no column"):
+        nibblemi.sweep(X, X.b > 0, drop="a", sensors={"gone": "a"}, **QUICK)
+
+
 @pytest.mark.slow
 def test_one_accelerometer_is_enough_for_the_bearings():
     data = nibblemi.read(data_folder() / "signals/bearings", window=512, groups="@folder")

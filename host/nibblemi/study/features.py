@@ -62,25 +62,28 @@ def curve_of(problem: Problem, criteria: list[str], method: Method) -> Curve:
     return Curve(counts, picked, [fmean(scores[count]) for count in counts])
 
 
-def find_parts(sensors: Mapping[str, Any], names: list[str]) -> dict[str, set[str]]:
-    """The names of each part's columns."""
+def find_parts(sensors: Mapping[str, Any], names: list[str], used: list[int]) -> dict[str, set[int]]:
+    """Where each part's used columns are in X. `names` are those of all its columns."""
     if not isinstance(sensors, Mapping):
         raise OptionError(f"sensors must map each part's name to its columns, as in {{'gyro': 'g*'}}, not {sensors!r}.")
-    return {
-        str(part): {names[j] for j in find_columns(f"sensor {part}", Options(only=wanted).only, names)}
-        for part, wanted in sensors.items()
-    }
+    parts = {}
+    for part, wanted in sensors.items():
+        columns = set(find_columns(f"sensor {part}", Options(keep=wanted).keep, names)).intersection(used)
+        if not columns:
+            raise OptionError(f"sensor {part} names no column that only and drop leave in the study.")
+        parts[str(part)] = columns
+    return parts
 
 
 def study_parts(
-    problem: Problem, parts: dict[str, set[str]], criteria: list[str], lead: str, method: Method
+    problem: Problem, parts: dict[str, set[int]], criteria: list[str], lead: str, method: Method
 ) -> list[Part]:
     """`lead` is the criterion of `Part.picks`."""
     if not parts:
         return []
     names = problem.coded.names
-    own = {part: tuple(j for j, name in enumerate(names) if name in parts[part]) for part in parts}
-    others = {part: tuple(j for j, name in enumerate(names) if name not in parts[part]) for part in parts}
+    own = {part: tuple(j for j, column in enumerate(problem.columns) if column in parts[part]) for part in parts}
+    others = {part: tuple(j for j, column in enumerate(problem.columns) if column not in parts[part]) for part in parts}
     counts = {features: _counts_among(problem, features) for features in (*own.values(), *others.values())}
     trials = {features: partial(picks_among, criteria, features, counts[features]) for features in counts}
     scores = method.accuracies(problem, trials)

@@ -109,7 +109,10 @@ def plan(
             cv=cv != DEFAULT_FOLDS,
             shuffle=shuffle,
             max_rows=max_rows is not None,
-            **{name: bool(options.get(name)) for name in ("binning", "keep", "only", "drop")},
+            binning=options.get("binning") is not None,
+            keep=bool(reference.keep),
+            only=bool(reference.only),
+            drop=bool(reference.drop),
         )
         shape = _shape(features, classes, rows, reference)
         candidates = costed({one: one.job.most_passes for one in fitting(shape, reference)})

@@ -10,6 +10,7 @@ from ..errors import DataError, OptionError, notice
 from ..fewbit.job import Job, Shape
 from ..fewbit.layout import DoesNotFit
 from ..options import DEFAULT_FOLDS, Columns, Options, parse_size, shows_options
+from ..quantiser.columns import Table
 from ..ranking import shape_of
 from ..recordings import drift_warning
 from ..traits import LAYOUTS
@@ -74,7 +75,7 @@ def sweep(
     rules, widths, budgets = _checked_ranges(rule, bits, ram, criteria)
     problem = prepare_problem(X, y, reference_options(k, criteria[0], options), groups, cv, shuffle, max_rows)
     method = method_of(problem, estimator, balanced, seeds, max_rows, n_jobs)
-    parts = find_parts(sensors or {}, problem.whole.names)
+    parts = find_parts(sensors or {}, Table(X).names(), problem.columns)
     problem, group_study = without_drift(problem, criteria[0], method)
     whole, shape = problem.whole, shape_of(problem.whole)
 

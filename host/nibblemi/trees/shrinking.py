@@ -139,9 +139,11 @@ def _cross_validate(
 
 
 def _classes(y: Any, rows: int) -> tuple[NDArray, Codes]:
-    """The caller's own labels, or the names of the bins of a continuous target."""
+    """The caller's own labels, or names: of the columns of one-hot labels, or of the bins of a continuous target."""
     labels, names = encode_target(y, rows, Options.bins)
     values = np.ravel(y)
+    if len(values) != rows:
+        return np.array(names), labels
     own = values[np.unique(labels, return_index=True)[1]]
     return own if np.array_equal(own[labels], values) else np.array(names), labels
 
