@@ -7,7 +7,7 @@
 /* Short cuts that work on whole 32-bit words. They change no result; an 8-bit CPU has no flash to spare for them. */
 #define NMI_SHORT_CUTS (SIZE_MAX > UINT16_MAX)
 
-/* Short cuts for a laptop, whose tables are not packed and whose code may be of any size. */
+/* Short cuts for a laptop, whose code may be of any size. */
 #define NMI_HOST_SHORT_CUTS (SIZE_MAX > UINT32_MAX)
 
 /* For a loop that needs every register, or a stack frame that its caller's other calls should not carry. */

@@ -81,7 +81,7 @@ uint32_t nmi_padded_bytes(uint32_t a_levels, uint32_t b_levels, uint32_t depth)
     return (uint32_t)2 << (bits + nmi_code_bits((unsigned)depth));
 }
 
-/* The planes of one table. It uses the first `used` places, and each 32 rows have `step` planes in all. */
+/* The planes of one table. The functions below use the first `used` places; each 32 rows have `step` planes in all. */
 typedef struct {
     const uint32_t *planes, *end; /* of all the rows */
     size_t places[MOST_PLANES];   /* among the planes of 32 rows, of each bit of a cell's number */

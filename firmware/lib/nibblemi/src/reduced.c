@@ -41,23 +41,32 @@ NMI_NEVER_INLINE void fill(uint16_t *cells, size_t step, const nmi_reduced_side 
     if (total > sum) *commonest = (uint16_t)(total - sum);
 }
 
+/* Adds one level's counters, from `cell` on, to its `counts` of the unfinished block. None counts for over `most`. */
+NMI_NEVER_INLINE void add_counters(const nmi_reduced *reduced, size_t cell, uint16_t *counts, uint32_t most,
+                                   unsigned shift)
+{
+    const nmi_table *table = &reduced->table;
+    const nmi_reduced_side *b = &reduced->sides[1];
+    const unsigned exponent = *table->exponent;
+    const uint16_t *const left_out = counts + b->commonest, *const last = counts + b->stored;
+    do {
+        if (counts == left_out) continue;
+        const uint32_t counter = nmi_is_plain(table) ? table->words[table->first + cell] : nmi_get_counter(table, cell);
+        *counts = (uint16_t)((((counter < most ? counter : most) << exponent) + *counts) >> shift);
+        cell++;
+    } while (counts++ != last);
+}
+
 uint8_t nmi_reduced_restore(const nmi_reduced *reduced, uint32_t rows, uint32_t unfinished)
 {
     const nmi_reduced_side *a = &reduced->sides[0], *b = &reduced->sides[1];
-    const unsigned exponent = *reduced->table.exponent;
-    const uint32_t most = (rows - unfinished) >> exponent;
+    const uint32_t most = (rows - unfinished) >> *reduced->table.exponent;
     const uint8_t shift = nmi_shift_to_fit(rows, 16);
     uint32_t rows_left = rows;
-    size_t cell = 0;
 
     for (size_t i = 0; i < a->stored; i++) {
-        uint16_t *const row = reduced->full + level_of(a, i) * reduced->stride, *count = row;
-        const uint16_t *const left_out = row + b->commonest, *const last = row + b->stored;
-        do {
-            if (count == left_out) continue;
-            const uint32_t counter = nmi_get_counter(&reduced->table, cell++);
-            *count = (uint16_t)((((counter < most ? counter : most) << exponent) + *count) >> shift);
-        } while (count++ != last);
+        uint16_t *const row = reduced->full + level_of(a, i) * reduced->stride;
+        add_counters(reduced, i * b->stored, row, most, shift);
         fill(row, 1, b, a->margins[i] >> shift);
     }
     for (size_t j = 0; j < b->stored; j++) {
