@@ -85,6 +85,13 @@ static PyObject *crowding(PyObject *module, PyObject *args)
     return PyLong_FromLong(nmi_crowding(state, feature));
 }
 
+static PyObject *saved_bytes(PyObject *module, PyObject *block)
+{
+    nmi_state *state;
+    (void)module;
+    return as_state(block, &state) ? PyLong_FromUnsignedLong(nmi_saved_bytes(state)) : NULL;
+}
+
 static bool write_piece(void *target, uint32_t offset, const uint8_t *bytes, size_t size)
 {
     memcpy((char *)target + offset, bytes, size);
@@ -129,6 +136,7 @@ PyMethodDef node_methods[] = {
     {"calibrate_end", calibrate_end, METH_O, NULL},
     {"predict", predict, METH_VARARGS, NULL},
     {"crowding", crowding, METH_VARARGS, NULL},
+    {"saved_bytes", saved_bytes, METH_O, NULL},
     {"save", save, METH_VARARGS, NULL},
     {"resume", resume, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -74,7 +74,8 @@ class Format:
             codes = source.read(self.block_rows * (features + 1)) if self.block_rows > 1 else bytes(features + 1)
             block = np.frombuffer(codes, np.uint8).reshape(features + 1, -1).T
         reservoir = held[: min(rows, job.reservoir)]
-        return Counts(stuck, totals, cells << exponents[self.owner], reservoir, block[: rows % self.block_rows])
+        cells <<= exponents[self.owner]
+        return Counts(stuck, totals, cells, reservoir, block[: rows % self.block_rows])
 
     def written(self, counts: Counts) -> bytes:
         """Each table gets the least exponent at which its counters hold it."""
@@ -123,11 +124,14 @@ def _rounded(counts: NDArray[np.uint64], exponents: NDArray[np.uint64]) -> NDArr
 
 
 def _unpacked(data: bytes, count: int, width: int) -> NDArray[np.uint64]:
-    bits = np.zeros((count, 16), np.uint8)
-    bits[:, :width] = np.unpackbits(np.frombuffer(data, np.uint8), count=count * width, bitorder="little").reshape(
-        -1, width
-    )
-    return np.packbits(bits, bitorder="little").view("<u2").astype(np.uint64)
+    """Each 8 values fill `width` bytes, and each value lies within 4 bytes."""
+    values = np.empty((-(-count // 8), 8), np.uint64)
+    data += bytes(width + 4)
+    for place in range(8):
+        byte, shift = divmod(place * width, 8)
+        words = np.ndarray(len(values), "<u4", data, offset=byte, strides=width)
+        values[:, place] = words >> shift & (2**width - 1)
+    return values.ravel()[:count]
 
 
 def _packed(values: NDArray[np.uint64], width: int) -> bytes:

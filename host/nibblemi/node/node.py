@@ -208,12 +208,10 @@ class Node:
         """A feature's counters, as levels by classes, and their exponent."""
         feature = require_count("feature", feature, 0, len(self.names) - 1)
         levels, classes = self.job.shape.levels[feature], self.job.shape.classes
-        sides, exponent, cells = _core.counts(self._block.memory, feature, _core.CLASS) or (
-            (1, classes),
-            0,
-            bytes(2 * classes),
-        )
-        return np.frombuffer(cells, np.uint16).reshape(sides[:2])[: max(levels, 1), :classes], exponent
+        if not (held := _core.counts(self._block.memory, feature, _core.CLASS)):
+            return np.zeros((1, classes), np.uint16), 0
+        sides, exponent, cells = held
+        return np.frombuffer(cells, np.uint16).reshape(sides[:2])[:levels, :classes], exponent
 
     def predict(self, X: Any, *, margins: bool = False) -> Any:
         """The likeliest class of each row, by naive Bayes over the picks. A data frame needs only their columns, and
@@ -246,8 +244,8 @@ class Node:
         loaded = Node(job, Schema.read(b"", job))
         if _core.resume(loaded._block.memory, state) != _core.OK:
             raise DataError("The saved state has counts that do not fit its own job.")
-        names = contents[len(saved.opened(_core.save(loaded._block.memory, 0)).contents) :]
-        loaded.schema = Schema.read(names, job)
+        counts_bytes = _core.saved_bytes(loaded._block.memory) - len(saved.with_counts(job, b""))
+        loaded.schema = Schema.read(contents[counts_bytes:], job)
         if isinstance(self, type):
             return loaded
         if _core.resume(self._block.memory.copy(), state) != _core.OK:

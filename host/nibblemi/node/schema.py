@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ class Schema:
 
     def written(self) -> bytes:
         names = "".join(name.replace("\0", " ") + "\0" for name in self.names + self.classes)
-        extras = {name: value for name, value in asdict(self).items() if value and name not in ("names", "classes")}
+        extras = {name: value for name, value in vars(self).items() if value and name not in ("names", "classes")}
         return (names + (json.dumps(extras) if extras else "")).encode(errors="replace")
 
     @property
@@ -104,8 +104,8 @@ class Schema:
     def samples(self, table: Table, job: Job, wanted: list[int]) -> tuple[NDArray, NDArray[np.bool_]]:
         """Rows of raw samples, and which are missing. Only the `wanted` features are read."""
         values = np.zeros((table.rows, len(self.names)), np.float32)
-        for feature, column in zip(wanted, self._columns_in(table, wanted), strict=True):
-            with np.errstate(over="ignore"):
+        with np.errstate(over="ignore"):
+            for feature, column in zip(wanted, self._columns_in(table, wanted), strict=True):
                 values[:, feature] = self._numbers(table, column, feature, job)
         missing = np.isnan(values)
         return (np.where(missing, INT16.min, values).astype(np.int16) if job.samples == "int16" else values), missing
