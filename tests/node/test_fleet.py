@@ -163,7 +163,7 @@ class Busy(Sim):
         written = super().write(data)
         if getattr(self, "rows", 0):
             self.rows -= 1
-            self.block.push(np.zeros((1, 3)), [0])
+            self.block.push(np.zeros((1, 3), np.uint8), [0])
         return written
 
 
@@ -175,7 +175,7 @@ def test_a_pull_has_the_counts_of_one_moment(sends_more, rows):
         pulled = Node.load(device.state())
     steady = Block(pulled.job)
     _core.resume(steady.memory, fleet()[0].save())
-    steady.push(np.zeros((pulled.rows - 600, 3)), np.zeros(pulled.rows - 600))
+    steady.push(np.zeros((pulled.rows - 600, 3), np.uint8), np.zeros(pulled.rows - 600))
     assert _core.save(steady.memory, 0)[20:-4] in pulled.save()
 
 
