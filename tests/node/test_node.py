@@ -200,6 +200,14 @@ def test_predictions_have_the_type_of_the_labels_after_saving(classes):
     assert Node.load(node.save()).predict([[0], [1]]).tolist() == classes
 
 
+@pytest.mark.parametrize("odd", ["", "a\0b", "\udcff"])
+def test_a_loaded_node_takes_rows_under_names_that_a_board_cannot_hold(odd):
+    X, y = pd.DataFrame([[0, 5], [1, 5]], columns=pd.Index([odd, "heat"], dtype=object)), np.array([odd, "hot"], object)
+    node = Node.load(Node.from_data(X, y).save()).push(X, y)
+    assert (node.names, node.class_rows) == ([odd, "heat"], {odd: 1, "hot": 1})
+    assert nibblemi.merge([node, node.save()]).predict(X).tolist() == [odd, "hot"]
+
+
 def test_a_board_whose_classes_are_named_by_numbers_predicts_numbers():
     node = Node.from_data([[0], [1]], [3, 7]).push([[0], [1]], [3, 7])
     pulled = saved.sealed(_core.save(node._block.memory, 0)[:-4], b"heat\x003\x007\x00")
@@ -215,8 +223,9 @@ def test_calls_that_cannot_be_answered_say_what_to_do():
         Node.from_names(["heat"], ["ok", "hot"]).rank()
     with pytest.raises(OptionError, match="from 0 to 1"):
         node.class_table(-1)
-    with pytest.raises(OptionError, match="list of nodes"):
-        nibblemi.merge(node)
+    for no_list in (node, node.save(), None):
+        with pytest.raises(OptionError, match="list of nodes"):
+            nibblemi.merge(no_list)
 
 
 def test_the_first_few_rows_do_not_make_a_sensor_stuck():

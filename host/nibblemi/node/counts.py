@@ -38,7 +38,7 @@ class Format:
         self.bits = [code_bits(count) for count in job.shape.levels]
         self.bits.append(code_bits(classes if self.reduced or job.fit_margins else job.depth))
         if self.reduced:
-            self.block_rows = 64 << (features >= 64) + (features >= 128)
+            self.block_rows = 2 ** (6 + (features >= 64) + (features >= 128))
         else:
             self.block_rows = 1 if job.fit_margins else _core.BLOCK_ROWS
         self.plane_rows = self.block_rows if self.reduced else job.reservoir

@@ -65,7 +65,7 @@ def merge(nodes: Nodes, *, same_size: bool = False) -> Node:
 
 def alike(nodes: Nodes) -> dict[str, Node]:
     """The nodes by name, if their counts mean the same."""
-    if isinstance(nodes, Node | bytes | str):
+    if isinstance(nodes, bytes | str) or not isinstance(nodes, Iterable):
         raise OptionError("Give a list of nodes or of saved states, such as [first, second].")
     given = nodes.items() if isinstance(nodes, Mapping) else ((f"Node {at}", node) for at, node in enumerate(nodes))
     fleet: dict[str, Node] = {}

@@ -59,14 +59,17 @@ class Schema:
         if not extras:
             return cls(feature_names, class_names, _whole_numbers(class_names))
         try:
-            return cls(feature_names, class_names, **json.loads(extras))
+            return cls(**{"names": feature_names, "classes": class_names} | json.loads(extras))
         except (ValueError, TypeError) as error:
             raise DataError("The names in the saved state cannot be read.") from error
 
     def written(self) -> bytes:
-        names = "".join(name.replace("\0", " ") + "\0" for name in self.names + self.classes)
-        extras = {name: value for name, value in vars(self).items() if value and name not in ("names", "classes")}
-        return (names + (json.dumps(extras) if extras else "")).encode(errors="replace")
+        names = "".join(name.replace("\0", " ") + "\0" for name in self.names + self.classes).encode(errors="replace")
+        extras = {name: value for name, value in vars(self).items() if value}
+        # A device's list cannot hold every name: an empty one reads back as a number.
+        if device_names(names, len(self.names), len(self.classes)) == (self.names, self.classes):
+            del extras["names"], extras["classes"]
+        return names + (json.dumps(extras).encode() if extras else b"")
 
     @property
     def named(self) -> bool:
