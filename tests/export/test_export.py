@@ -188,6 +188,23 @@ def test_a_bad_export_names_the_cause(name, flags, status, message, tmp_path):
     assert message in run("export", "example:iris", "-o", tmp_path / name, *flags, status=status).stderr
 
 
+@pytest.mark.parametrize("table_bits", [0, 11, 2.0, True])
+def test_a_log_table_has_a_whole_number_of_index_bits(table_bits, tmp_path):
+    with pytest.raises(nibblemi.OptionError, match="log_table_bits must be a whole number from 1 to 10"):
+        nibblemi.export([[0], [1]], [0, 1], tmp_path / "job.h", bits=8, log_table_bits=table_bits)
+
+
+def test_a_threshold_cuts_an_export_and_a_node_where_it_cuts_the_whole_ranking(tmp_path):
+    random = np.random.default_rng(0)
+    y = random.integers(3, size=600)
+    X = random.normal(size=(600, 20)) + y[:, None] * (np.arange(20) < 3)
+    whole = nibblemi.rank(X, y, bits=8, k=20)
+    cut = next(position for position, score in enumerate(whole.scores) if score < 0.05)
+    assert 0 < cut < 8
+    assert nibblemi.export(X, y, tmp_path / "job.h", bits=8, threshold=0.05).indices == whole.indices[:cut]
+    assert nibblemi.Node.from_data(X, y, bits=8, threshold=0.05).push(X, y).rank().indices == whole.indices[:cut]
+
+
 def test_a_live_job_in_a_budget_takes_the_one_pass_layout(tmp_path):
     roomy, tight = (nibblemi.export(*sensor_data(), tmp_path / "job.h", live=True, ram=ram) for ram in (1500, 950))
     assert (roomy.layout, tight.layout) == ("compact", "sample")

@@ -84,7 +84,7 @@ def export(
     if job is None:
         ranking = rank_coded(coded, settings)
     elif rankable:
-        ranking = ranking_of(coded, settings, fixed.select(coded, job), job)
+        ranking = ranking_of(coded, settings, fixed.select(coded, job, settings.n_jobs, settings.threshold), job)
         job = job.with_picks(len(ranking))
         ranking = replace(ranking, ram_bytes=job.ram_bytes)
     else:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from .. import _core
 from ..errors import OptionError
+from ..support.checks import require_count
 
 POINT = _core.LOG_POINT
 """Fraction bits of a table's entries."""
@@ -20,9 +21,7 @@ def fraction_bits(log_bits: int) -> int:
 
 def mantissa_table(table_bits: int = FLASH_TABLE_BITS) -> list[int]:
     """log2(1 + i / 2**table_bits) in fixed point, with two entries past the last interval for the interpolation."""
-    if table_bits not in TABLE_BITS:
-        raise OptionError(f"A log table has {TABLE_BITS[0]} to {TABLE_BITS[-1]} index bits, not {table_bits!r}.")
-    intervals = 2**table_bits
+    intervals = 2 ** require_count("log_table_bits", table_bits, TABLE_BITS[0], TABLE_BITS[-1])
     return [round(math.log2(1 + step / intervals) * 2**POINT) for step in range(intervals + 2)]
 
 

@@ -95,7 +95,8 @@ class Node:
         live = fit_live(X, y, settings, samples, classes=classes, names=names)
         job = live.job
         if settings.k == "auto" or settings.threshold is not None:
-            job = job.with_picks(len(ranking_of(live.coded, settings, select(live.coded, job), job)))
+            picks = select(live.coded, job, settings.n_jobs, settings.threshold)
+            job = job.with_picks(len(ranking_of(live.coded, settings, picks, job)))
         if classes is None:
             first_rows = np.unique(live.coded.labels, return_index=True)[1]
             classes = target_values(y, len(live.coded.labels))[first_rows]
