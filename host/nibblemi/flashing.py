@@ -83,7 +83,7 @@ class Flashed:
 
     image: Path | None  # the ELF file, or what esptool writes to flash; MicroPython has none
     port: str | None
-    info: DeviceInfo | None  # the board's answer, if there was a port to greet it on
+    info: DeviceInfo | None  # the board's answer, if there was a port to ask it on
 
 
 def flash(
@@ -91,7 +91,7 @@ def flash(
 ) -> Flashed:
     """Build the firmware for `board`, upload it, and check that it answers.
 
-    `port` is by default the only likely USB port; an STM32 with no serial adapter of its own is greeted only if a port
+    `port` is by default the only likely USB port; an STM32 with no serial adapter of its own is checked only if a port
     is named. `baud` builds the firmware for another serial rate. `log` takes each line that the tools print.
     """
     target = find_board(board)
@@ -120,7 +120,7 @@ def flash(
         # An ST-Link finds its board without the serial port.
         upload_port = [] if target.settings.get("upload_protocol") == "stlink" else [f"--upload-port={port}"]
         image = _run_platformio(target, baud, ["--target=upload", *upload_port], log)
-    return Flashed(image, port, _greet(target, port, baud) if port else None)
+    return Flashed(image, port, _check_answer(target, port, baud) if port else None)
 
 
 def _uploader(board: Board) -> str:
@@ -184,7 +184,7 @@ def _udev_rules() -> str:
     return shlex.quote(str(files("platformio") / "assets/system/99-platformio-udev.rules"))
 
 
-def _greet(board: Board, port: str, baud: int) -> DeviceInfo:
+def _check_answer(board: Board, port: str, baud: int) -> DeviceInfo:
     deadline = time.monotonic() + REAPPEAR_SECONDS
     while True:
         try:

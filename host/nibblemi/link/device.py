@@ -20,7 +20,7 @@ from ..ranking import Cut, ranking_of, shape_of
 from ..result import Ranking
 from ..support.checks import require_count
 from .channel import Channel, Silence, Trace
-from .handshake import HELD_BOOT_LOADER_SECONDS, DeviceInfo, boot_seconds, greet
+from .handshake import HELD_BOOT_LOADER_SECONDS, DeviceInfo, boot_seconds, identify
 from .live import read_ranking
 from .port import POLL_SECONDS, PORT_ERRORS, open_port
 from .pulling import read_state
@@ -39,7 +39,7 @@ class Device:
         self._channel = channel
         self._turn = threading.RLock()
         started = channel.seconds
-        self.info: DeviceInfo = greet(channel, may_raise_dtr)
+        self.info: DeviceInfo = identify(channel, may_raise_dtr)
         slow = channel.seconds - started > SHORTEST_BOOT_SECONDS
         if self.info.live and isinstance(self.port, serial.Serial) and slow:
             notice(
@@ -93,7 +93,7 @@ class Device:
             for attempt in range(MOST_ATTEMPTS):
                 if attempt:
                     notice("The device restarted, so the job starts again.")
-                    self.info = greet(self._channel)
+                    self.info = identify(self._channel)
                     transfer = new_transfer()
                 with suppress(JobLost), self._waiting_out_a_boot_loader():
                     picks = transfer.run(rows, cut.is_known if may_stop_early else None)
@@ -161,7 +161,7 @@ def connect(
     dtr: bool | None = None,
     rts: bool | None = None,
 ) -> Device:
-    """Open a port and greet the device on it.
+    """Open a port, and wait for the device on it to answer the handshake.
 
     `url` is a port's name, "auto" for the only USB port, "sim://", an emulated board such as "qemu://stm32f405", any
     pyserial URL, or an open pyserial port, which keeps its own rate. `trace` is True to print the frames on stderr,

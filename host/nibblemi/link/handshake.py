@@ -19,7 +19,7 @@ SHORTEST_BOOT_TEXT = 32  # that loader prints nothing, but a reset can leave a f
 
 @dataclass(frozen=True)
 class DeviceInfo:
-    """A device's answer to the greeting."""
+    """A device's answer to the handshake."""
 
     board: str
     ram: int
@@ -30,7 +30,7 @@ class DeviceInfo:
     """It counts its own samples, and takes no jobs."""
 
 
-def greet(channel: Channel, may_raise_dtr: bool = False) -> DeviceInfo:
+def identify(channel: Channel, may_raise_dtr: bool = False) -> DeviceInfo:
     """Ask the device what it is. `may_raise_dtr` allows that if it stays silent with DTR low."""
     reply = _hello(channel, may_raise_dtr)
     version, _ = fields(reply, "B")
