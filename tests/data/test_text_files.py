@@ -164,6 +164,13 @@ def test_the_usual_encodings_need_no_flag(write, encoding):
     assert nibblemi.read(write(table().replace("rest", "arrêt").encode(encoding))).y[0] == "arrêt"
 
 
+@pytest.mark.parametrize("word", ["°C", "µ", "\u2013", "€€€", "±½", "Größe"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_symbols_that_are_no_prose_are_not_garbled(write, encoding, word):
+    data = nibblemi.read(write((f"{word}1,label\n" + f"1,{word}a\n2,b\n" * 9).encode(encoding)))
+    assert (data.names, data.y[0]) == ([f"{word}1"], f"{word}a")
+
+
 @pytest.mark.parametrize("encoding", ["cp850", "utf-16-le"])
 def test_other_encodings_must_be_named(write, encoding):
     path = write(table().replace("rest", "Prüfung").encode(encoding))

@@ -1,7 +1,6 @@
 """Bytes to blocks of text, each of whole lines with plain line ends."""
 
 import codecs
-import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -29,7 +28,7 @@ def text_blocks(blocks: Iterator[bytes], encoding: str | None, log: Log) -> Iter
         if first.startswith(start):
             raise DataError(f"it looks like a {suffix} file, not text. Give it by a file name that ends in {suffix}.")
     if encoding is None:
-        encoding = _encoding(first)
+        encoding = _encoding(_whole_characters(first))
         log.note("encoding", f"the text is {encoding}.", "--encoding")
     try:
         yield from _whole_lines(codecs.iterdecode(chain([first], blocks), encoding))
@@ -38,13 +37,18 @@ def text_blocks(blocks: Iterator[bytes], encoding: str | None, log: Log) -> Iter
 
 
 def _encoding(block: bytes) -> str:
-    """The first of `ENCODINGS` that fits. The library's own choice, by likeness to prose, may garble a minus sign."""
-    if len(block) == BLOCK_BYTES:
-        # It may end inside a character. In all three encodings, an ASCII byte at an even offset starts one.
-        block = block[: 2 * len(block[::2].rstrip(bytes(range(0x80, 0x100)))) - 2]
-    matches = from_bytes(block, cp_isolation=list(ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
-    fitting = {match.encoding for match in matches}
-    return next((name for codec, name in ENCODINGS.items() if codec in fitting), "UTF-8")
+    """With no chunk to judge as prose, which figures are not, the library takes the first encoding that fits."""
+    match = from_bytes(block, cp_isolation=list(ENCODINGS), steps=1, chunk_size=0, preemptive_behaviour=False).best()
+    if match is None:
+        raise DataError(_NOT_TEXT.format("UTF-8"))
+    return ENCODINGS[match.encoding]
+
+
+def _whole_characters(block: bytes) -> bytes:
+    """A full block may end inside a character. In all of `ENCODINGS`, an ASCII byte at an even offset starts one."""
+    if len(block) < BLOCK_BYTES:
+        return block
+    return block[: 2 * len(block[::2].rstrip(bytes(range(0x80, 0x100)))) - 2]
 
 
 def _whole_lines(texts: Iterator[str]) -> Iterator[str]:
