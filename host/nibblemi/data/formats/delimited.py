@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import DataError
-from ..batch import Batch, Words, is_absent
+from ..batch import Batch, Cells, Words, as_cells, is_absent
 from ..decisions import Log
 from ..dialect import Dialect
 from ..files import File, with_filename
@@ -176,7 +176,7 @@ def _verbatim_columns(names: list[str], width: int, dialect: Dialect) -> list[in
     return [columns[0] for columns in found if columns]
 
 
-def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_text: list[int]) -> list[pd.Series]:
+def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_text: list[int]) -> list[Cells]:
     """A row for each line, blank or not. The columns `as_text` are not converted."""
     if count < WIDE:
         unconverted: dict[str, Any] = {"dtype": dict.fromkeys(as_text, str)}
@@ -191,7 +191,7 @@ def _parse_cells(body: str, separator: str, count: int, decimal: str | None, as_
         **unconverted,
     )
     frame.columns = pd.RangeIndex(count)  # Columns are quicker to take by number than by name.
-    return [column for _, column in frame.items()]
+    return [as_cells(column) for _, column in frame.items()]  # Thousands of Series would busy the garbage collector.
 
 
 def parse_csv(text: str, **settings: Any) -> pd.DataFrame:
