@@ -278,6 +278,7 @@ def test_with_classes_the_label_is_a_column_that_holds_them_or_none(write):
     assert (data.y, data.X.shape) == (None, (4, 21))
     data = nibblemi.read(write(text("{},{y},{},{}", "a,doing,b,c\n")), classes=["rest", "walk", "run"], window=10)
     assert (list(data.y), data.X.shape) == (Y[::10], (4, 21))
+    assert nibblemi.read(write(text("{},{y},{},{}", "a,doing,b,c\n")), classes="rest, walk").target == "doing"
 
 
 @pytest.mark.parametrize("labels", [[0, 1] * 20, [10] * 30 + [20] * 10, [0] * 40, ["gut", "defekt"] * 20])

@@ -11,14 +11,13 @@ import click
 from ..errors import DataError
 from ..support.text import counted
 from .files import protect_inputs
-from .flags import flag_name
+from .flags import Command, Flags, flag_name
 from .output import say
 
 if TYPE_CHECKING:
     from ..data import Dataset
 
-Command = Callable[..., Any]
-Flags = dict[str, Any]
+FlagValues = dict[str, Any]
 
 # Each is a keyword of `read`.
 _FLAGS: dict[str, dict[str, Any]] = {
@@ -59,11 +58,10 @@ def data_argument(
     groups: bool = False,
     windows: bool = True,
     families: bool = True,
-    classes: Callable[[Flags], Sequence[str]] = lambda flags: (),
-    batches: Callable[[Flags], bool] = lambda flags: False,
+    classes: Callable[[FlagValues], Sequence[str]] = lambda flags: (),
+    batches: Callable[[FlagValues], bool] = lambda flags: False,
     checked: bool = True,
-    require_label: Any = None,
-) -> Callable[[Command], Command]:
+) -> Flags:
     """Add DATA and the reader's flags to a command, which gets them as one keyword, `data: Dataset`.
 
     `classes` and `batches` are asked with the command's other flags. A command that takes `batches` gets its X and y
@@ -79,10 +77,7 @@ def data_argument(
                 if given:
                     raise click.UsageError(f"{flag_name(next(iter(given)))} needs DATA.")
                 return command(*args, data=None, **flags)
-            listed = classes(flags)
-            if require_label and flags["classes"]:
-                listed = [name.strip() for name in flags["classes"].split(",")]
-            dataset = _read(data, batches(flags), classes=listed, **given)
+            dataset = _read(data, batches(flags), classes=classes(flags), **given)
             _name_numbered_columns(dataset, given, flags)
             if checked:
                 say(summary(dataset))
@@ -108,7 +103,7 @@ def _read(sources: tuple[str, ...], batches: bool, **keywords: Any) -> "Dataset"
     return context.run(read, sources, **keywords)
 
 
-def sends_codes(flags: Flags) -> bool:
+def sends_codes(flags: FlagValues) -> bool:
     """A device that bins raw samples needs every value."""
     return bool(flags["samples"] == "codes")
 
@@ -170,7 +165,7 @@ def _require_several_rows_a_class(data: "Dataset") -> None:
         )
 
 
-def _name_numbered_columns(data: "Dataset", given: Flags, flags: Flags) -> None:
+def _name_numbered_columns(data: "Dataset", given: FlagValues, flags: FlagValues) -> None:
     """--target and --groups count the file's columns from 1. The others count features from 0, as `index` does."""
     selected = {"target": data.target, "groups": data.grouped_by}
     from_one = [

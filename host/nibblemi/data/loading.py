@@ -21,7 +21,7 @@ from .table import Table
 
 
 def load(formats: Formats, store: Store) -> Table | None:
-    """None if the files are LIBSVM, which `formats` then holds."""
+    """None if any of the files are LIBSVM, which `formats` then holds."""
     files = formats.files
     table, damage = Table(files, store, formats.log), _Damage()
 
@@ -35,8 +35,6 @@ def load(formats: Formats, store: Store) -> Table | None:
         damage.add(batch)
         table.add(batch, padding, blank_rows(batch, padding))
     if formats.libsvm:
-        if table.rows:
-            raise DataError("LIBSVM files go with no other format.")
         return None
     damage.report(table)
     table.close()

@@ -30,7 +30,7 @@ from .loading import apply_label_lists, load
 from .pattern import Pattern
 from .recording import Recording, spelt_out
 from .sources import WORKBOOKS, Finder, Source, as_names
-from .spelling import LABEL_NAMES
+from .spelling import LABEL_NAMES, tidy
 from .table import Table
 from .windowed import windowed
 from .windows import WindowSpec
@@ -124,7 +124,7 @@ def read(
             include=[include] if isinstance(include, str) else list(include),
             labels=partial(labels_from_tables, lists, letter_case) if lists else None,
             letter_case=letter_case,
-            classes=list(map(str, classes)),
+            classes=[tidy(name) for name in (classes.split(",") if isinstance(classes, str) else classes)],
             doubt_markers="none" not in gaps,
         )
         data = _from_table(draft, spec, channels, per_row=str(window).lower() == "@row")

@@ -124,12 +124,12 @@ def take_groups(draft: Draft) -> None:
 def find_label_copies(draft: Draft) -> None:
     """A column that looks like a label, and has one value for each class, would give the answer away."""
     table, y = draft.table, draft.y
+    if y is None:
+        return
     for name in label_like(draft):
-        if y is not None and (draft.target.startswith("@") or is_called_label(name)):
-            values, classes = (
-                Words.of(table.evidence(table.columns[name])).codes.tolist(),
-                y.codes[table.judged].tolist(),
-            )
+        if draft.target.startswith("@") or is_called_label(name):
+            values = Words.of(table.evidence(table.columns[name])).codes.tolist()
+            classes = y.codes[table.judged].tolist()
             if len(set(values)) == len(set(classes)) == len(set(zip(values, classes, strict=True))):
                 draft.kinds[name] = COPY
 
