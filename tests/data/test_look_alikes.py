@@ -85,6 +85,27 @@ def test_an_overlong_line_in_a_plain_capture_is_dropped(write, name, junk):
     np.testing.assert_array_equal(data.X, X)
 
 
+@pytest.mark.parametrize("labels", [["walk fast", "walk slow"], ["on/ok", "on/bad"], ["up (fast)", "up (slow)"]])
+@pytest.mark.parametrize("form", ["a:{},b:{},label:{y}", "label: {y}\ta: {} V\tb: {} V", "<a={};b={};label={y}>"])
+def test_a_printed_label_is_read_whole(write, form, labels):
+    data = nibblemi.read(write("".join(lines(form, labels * 30))))
+    assert (data.names, list(data.y)) == (["a", "b"], labels * 30)
+    np.testing.assert_array_equal(data.X, X[:, :2])
+
+
+@pytest.mark.parametrize("names", [["a", "acc.x", "gyr.x"], ["Δp", "Übertemp", "温度"], ["T (C)", "p[hPa]", "acc-x"]])
+def test_printed_names_are_read_whole(write, names):
+    data = nibblemi.read(write("".join(lines(",".join(f"{name}:{{}}" for name in names) + ",label:{y}"))))
+    assert data.names == names
+    np.testing.assert_array_equal(data.X, X)
+
+
+def test_a_printed_dead_sensor_is_a_column_of_missing_numbers(write):
+    data = nibblemi.read(write("".join(lines("Temp: nan C, a: {}, label: {y}"))))
+    assert data.X["Temp"].dtype == np.float64
+    assert data.X["Temp"].isna().all()
+
+
 def test_an_array_saved_by_pandas(write):
     data = nibblemi.read(write(pd.DataFrame(X).to_csv()))
     assert (data.names, data.target, list(data.y)) == (["0", "1"], "2", list(X[:, 2]))
@@ -146,9 +167,23 @@ def test_rows_that_sum_up_under_any_name_or_none(write, end, target):
     np.testing.assert_array_equal(data.X[["a", "b", "c"]], np.r_[X, X])
 
 
-def test_a_person_called_max_is_no_summary(write):
+@pytest.mark.parametrize("name", ["Max", "max", "MIN"])
+def test_a_person_or_a_class_called_max_is_no_summary(write, name):
     rows = lines("p{i},{},{},{y}")
-    assert len(nibblemi.read(write("".join(["who,a,b,label\n", *rows[:58], "Max,1,2,rest\n", *rows[58:]]))).y) == 61
+    people = write("".join(["who,a,b,label\n", *rows[:58], f"{name},1,2,rest\n", *rows[58:]]))
+    assert len(nibblemi.read(people).y) == 61
+    assert list(nibblemi.read(write(labelled(Y) + f"1,2,3,{name}\n")).y) == [*Y, name]
+
+
+def test_named_rows_below_a_subtotal_are_data(write):
+    rows = lines("p{i},{},{},{}")
+    content = "".join(["who,a,b,c\n", *rows[:57], "Subtotal,1,2,3\n", *rows[57:], f"Total,{SUMS}"])
+    np.testing.assert_array_equal(nibblemi.read(write(content), "@file").X, X)
+
+
+def test_a_column_that_holds_only_the_word_total_is_no_feature(write):
+    content = "".join([",a,b,c\n", *lines(",{},{},{}"), f"Total,{SUMS}"])
+    np.testing.assert_array_equal(nibblemi.read(write(content), "@file").X, X)
 
 
 def test_a_last_row_that_equals_the_sums_by_chance_is_data(write):
@@ -181,9 +216,10 @@ def test_file_names_that_differ_in_letter_case_are_said_and_can_be_kept_apart(wr
     assert list(nibblemi.read(paths, letter_case="keep").y) == ["tea", "Tea", "air"]
 
 
-def test_a_word_far_down_among_durations_is_missing_and_named(write, shrink_limits):
+@pytest.mark.parametrize("rounds", [10, 1200])
+def test_a_word_among_durations_is_missing_and_named(write, shrink_limits, rounds):
     shrink_limits()
-    laps = ["2:41,a", "3:05,b", "1:10,a"] * 1000 + ["DNF,b"]
-    with pytest.warns(NibblemiWarning, match=r"'DNF' \(row 3,002\)"):
+    laps = ["2:41,a", "3:05,b", "1:10,a"] * rounds + ["DNF,b"]
+    with pytest.warns(NibblemiWarning, match=rf"'DNF' \(row {3 * rounds + 2:,}\)"):
         data = nibblemi.read(write("lap,label\n" + "\n".join(laps) + "\n"))
     np.testing.assert_array_equal(data.X["lap"][-3:], [185, 70, np.nan])

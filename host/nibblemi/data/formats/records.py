@@ -23,7 +23,12 @@ LineParser = Callable[[str], Record | None]
 MOST_EMPTY_CELLS = 50_000_000
 """Records that seldom share their names would make a huge table of nothing."""
 
-_NAMED_VALUE = re.compile(r"""\b([A-Za-z_]\w{0,63}(?: [A-Za-z_]\w{0,63}){0,2})'? ?[:=] *'?([-+.\w]+)""")
+_WORD = r"[^\W\d](?:[-.]?\w){0,63}+"
+_NAME = rf"{_WORD}(?: {_WORD}){{0,2}}(?: ?[(\[][^\s,;:=]{{1,8}}[)\]])?"  # acc.x, Air temp (C)
+_NUMBER = r"[-+]?(?:\.?\d[-+.\w]*|(?i:nan|inf|ovf)\b)"
+# Text runs to the next separator. Where only spaces part the values, it is one word.
+_TEXT = r"[-+.\w](?:(?:[^,;|:='()\]>}\0-\x1f]|\([ \w]*\))*+(?![:=])|[^\s,;|:=]*)"
+_NAMED_VALUE = re.compile(rf"\b({_NAME})'? ?[:=] *'?({_NUMBER}|{_TEXT})")
 _UNIT = re.compile(r"(?<!\w)[^\W\d]{1,5}(?:/[^\W\d]{1,3})?(?:\^?[23])?(?!\w)")
 _OBJECT_LINE = re.compile(r"""(?:[^{,]|,\d{3} )*+(?<!")\{\s*"[^"].*\}\W*""")
 _DIFFERENT = "are garbled, or name different values. Print all the values of one sample on one line."

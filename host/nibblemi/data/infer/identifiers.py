@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..batch import Words
 from ..spelling import duration, is_missing_number, is_moment, is_number, tidy, words_in
 from .draft import DURATIONS, EVEN, ID, NUMBERS, ROW_NUMBER, TIMESTAMP
+from .types import are_numbers
 
 # These also name real things (an index finger, nitric oxide, a reaction time), so the values must agree.
 _COUNT_WORDS = {"index", "idx", "row", "no", "nr", "num", "number", "#", "seq", "sequence", "serial"}
@@ -24,8 +25,7 @@ ENOUGH_ROWS = 12
 """In fewer rows, a measurement may rise steadily by chance."""
 
 
-def _is_called_id(name: str) -> bool:
-    words = words_in(name)
+def _is_called_id(words: list[str]) -> bool:
     if not words or words[0] in _FLAG_WORDS:
         return False
     return words[-1] in _ID_WORDS or (words[0] == "id" and len(words[-1]) > 2)
@@ -37,25 +37,34 @@ def kind_of_text(name: str, cells: Words) -> str | None:
     sample = [text for text in sample if not is_missing_number(text)]
     if not sample or 2 * sum(map(is_number, sample)) > len(sample):
         return None
-    if None not in map(duration, sample) and "timestamp" not in "".join(words_in(name)):
-        # Unlike a clock, durations go up and down, and the shortest is under a few hours.
-        seconds = cells.lookup(np.array([duration(tidy(cell)) for cell in cells.distinct], float))
-        steps = np.diff(seconds[~np.isnan(seconds)])
-        if min((steps > 0).sum(), (steps < 0).sum()) > len(steps) / 5 and np.nanmin(seconds) < 4 * 3600:
-            return DURATIONS
+    words = words_in(name)
+    like_durations = 2 * sum(duration(text) is not None for text in sample) > len(sample)
+    if like_durations and "timestamp" not in "".join(words) and _are_durations(cells):
+        return DURATIONS
     if sum(map(is_moment, sample)) >= 0.9 * len(sample):
         return TIMESTAMP
     present = np.count_nonzero(cells.codes >= 0)
-    return ID if _is_called_id(name) or (present >= ENOUGH_ROWS and len(cells.distinct) >= 0.9 * present) else None
+    return ID if _is_called_id(words) or (present >= ENOUGH_ROWS and len(cells.distinct) >= 0.9 * present) else None
+
+
+def _are_durations(cells: Words) -> bool:
+    """Unlike a clock, durations go up and down, and the shortest is under a few hours."""
+    values = np.array([duration(tidy(cell)) for cell in cells.distinct], float)
+    strays = [i for i in np.flatnonzero(np.isnan(values)) if not is_missing_number(tidy(cells.distinct[i]))]
+    seconds = cells.lookup(values)
+    steps = np.diff(seconds[~np.isnan(seconds)])
+    is_unordered = min((steps > 0).sum(), (steps < 0).sum()) > len(steps) / 5
+    return bool(is_unordered and np.nanmin(values) < 4 * 3600 and are_numbers(cells, values, strays))
 
 
 def kind_of_numbers(name: str, values: NDArray[np.float64], files: NDArray[np.int64], first: bool) -> str:
     """`name` is empty if the file gives none; `files` has each row's file."""
-    words, called_id = words_in(name), _is_called_id(name)
+    words = words_in(name)
     if "timestamp" in "".join(words):
         return TIMESTAMP
     if re.fullmatch(r"Unnamed: 0(\.\d)?", name):
         return ROW_NUMBER
+    called_id = _is_called_id(words)
     called_count = bool(words) and (words[-1] in _COUNT_WORDS or name in ("n", "i"))
     called_clock = bool(_CLOCK_WORDS.intersection(words)) or bool(re.match(r"t($|[ _(\[])", name))
     called_x = bool(re.fullmatch(r"X_Value(_\d+)?", name))  # LabVIEW's clock, or an accelerometer's axis

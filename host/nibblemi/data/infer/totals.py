@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..batch import Words
+from ..batch import Words, is_absent
 from ..column import Column
 from ..spelling import folded, is_moment, is_number, tidy
 from ..table import Table
@@ -24,7 +25,7 @@ _SUMMARY = re.compile(
 
 
 def drop_totals(draft: Draft) -> None:
-    """A file's data ends at a row that is called a total or holds sums, if only rows with a new word follow it."""
+    """Drops a row that is called a total or holds sums, if only rows with a new word follow it. Those are notes."""
     table, sizes = draft.table, draft.table.file_rows()
     # The last rows of each file, from the last upwards. At least two rows stay above them.
     files, from_end = np.nonzero(np.arange(MOST_ROWS) < sizes[:, None] - 2)
@@ -32,25 +33,32 @@ def drop_totals(draft: Draft) -> None:
     rows, starts = stops - 1 - from_end, stops - sizes[files]
     if not len(rows):
         return
-    columns, words = list(table.columns.values()), np.full(len(rows), "", object)
-    for column in [*columns[:3], *columns[3:][-1:]]:
-        words = np.where(words == "", _new_words(column, rows, files), words)
-    is_called_so = np.array([bool(word and _SUMMARY.fullmatch(folded(word))) for word in words])
-    # Min and Max are also people's names, so they need a second such row.
-    is_called_so &= ~np.isin(words, ["Min", "Max"]) | (np.bincount(files, is_called_so)[files] > 1)
-    is_total = is_called_so | _hold_sums(table, rows, starts, words != "")
+    columns = list(table.columns.values())
+    found = {one: _new_words(one, np.r_[rows, starts], np.r_[files, files]) for one in columns[:3] + columns[3:][-1:]}
+    words, first_words = np.split(reduce(lambda left, right: np.where(left == "", right, left), found.values()), 2)
+    is_total = _are_called_totals(words, files) | _hold_sums(table, rows, starts, words != "")
     if not is_total.any():
         return
     wanted = np.ones(table.rows, bool)
     for i in np.flatnonzero(is_total):
         below = slice(i - from_end[i], i)
         if ((words[below] != "") | is_total[below]).all():
-            wanted[rows[i] : stops[i]] = False
+            rows_have_names = first_words[i] != ""  # Then a new word is no sign of a note.
+            wanted[rows[i] : rows[i] + 1 if rows_have_names else stops[i]] = False
     for i in sorted(np.flatnonzero(~wanted[rows]), key=rows.__getitem__):
         called = f", {words[i]!r}" if words[i] else ""
         text = f"dropped row {table.origins(rows[i])[1]:,}{called}, which sums up the others."
         table.log.about(table.files[files[i]].name).warn("rows", text)
     table.keep(wanted)
+    for column, new in found.items():  # It may have held nothing but the word Total.
+        column.unfilled |= any(new) and all(is_absent(cells).all() for cells in column)
+
+
+def _are_called_totals(words: NDArray[Any], files: NDArray[Any]) -> NDArray[np.bool_]:
+    """Min and Max are also names of people and classes, so they need a second such row in their file."""
+    texts = [folded(word) for word in words]
+    is_called_so = np.array([bool(_SUMMARY.fullmatch(text)) for text in texts])
+    return is_called_so & (~np.isin(texts, ["min", "max"]) | (np.bincount(files, is_called_so)[files] > 1))
 
 
 def _new_words(column: Column, rows: NDArray[Any], files: NDArray[Any]) -> NDArray[Any]:

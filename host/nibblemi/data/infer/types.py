@@ -73,6 +73,8 @@ def as_numbers(cells: Cells, decimal: str | None) -> NDArray[Any]:
 
 def are_numbers(words: Words, numbers: NDArray[np.float64], strays: list[int]) -> bool:
     """Whether the words are strays among numbers. With few distinct numbers, they must be rare."""
+    if all(tidy(cell) in MISSING for cell in words.distinct):  # A dead sensor
+        return True
     found, counts = ~np.isnan(numbers), words.counts()
     number_cells, word_cells = counts[found].sum(), counts[strays].sum()
     if found.sum() > FEW_NUMBERS:
