@@ -186,6 +186,12 @@ def test_missing_values(write, cell):
     np.testing.assert_array_equal(data.X, np.insert(X, 3, [1, np.nan, 3], axis=0))
 
 
+def test_the_largest_float_gives_no_warning(write):
+    with warnings.catch_warnings(action="error"):
+        data = nibblemi.read(write(table() + "1.7e308,2,3,rest\n" * 3))
+    assert data.X.iloc[-1, 0] == pytest.approx(1.7e308)
+
+
 def test_nan_and_infinity_keep_their_column(write):
     data = nibblemi.read(write(with_line(5, "nan,inf,-Infinity,rest")))
     np.testing.assert_array_equal(data.X.iloc[3], [np.nan, np.inf, -np.inf])

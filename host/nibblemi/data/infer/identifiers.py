@@ -49,8 +49,9 @@ def kind_of_text(name: str, cells: Words) -> str | None:
 
 def _are_durations(cells: Words) -> bool:
     """Unlike a clock, durations go up and down, and the shortest is under a few hours."""
-    values = np.array([duration(tidy(cell)) for cell in cells.distinct], float)
-    strays = [i for i in np.flatnonzero(np.isnan(values)) if not is_missing_number(tidy(cells.distinct[i]))]
+    texts = [tidy(cell) for cell in cells.distinct]
+    values = np.array([duration(text) for text in texts], float)
+    strays = [i for i, text in enumerate(texts) if np.isnan(values[i]) and not is_missing_number(text)]
     seconds = cells.lookup(values)
     steps = np.diff(seconds[~np.isnan(seconds)])
     is_unordered = min((steps > 0).sum(), (steps < 0).sum()) > len(steps) / 5

@@ -74,6 +74,7 @@ def _new_words(column: Column, rows: NDArray[Any], files: NDArray[Any]) -> NDArr
     return cells.lookup(np.array([tidy(cell) if cell in new else "" for cell in cells.distinct], object), "")
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _hold_sums(
     table: Table, rows: NDArray[Any], starts: NDArray[Any], has_word: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
