@@ -16,7 +16,8 @@ def stream(random):
     """Each feature stays in one bin for a while first, so it starts to vary during some ranking."""
     labels = random.integers(CLASSES, size=ROWS)
     codes = (labels[:, None] + random.integers(2, size=(ROWS, len(LEVELS)))) % np.maximum(LEVELS, 1)
-    return np.where(np.arange(ROWS)[:, None] < random.integers(200, size=len(LEVELS)), 0, codes), labels
+    is_early = np.arange(ROWS)[:, None] < random.integers(200, size=len(LEVELS))
+    return np.where(is_early, 0, codes).astype(np.uint8), labels
 
 
 def finished(block):
