@@ -136,12 +136,14 @@ def test_images_are_cached_by_content_and_may_be_built_at_once(tmp_path, monkeyp
     with ThreadPoolExecutor() as pool:
         (first,) = set(pool.map(image, ["stm32f100"] * 2, [[source]] * 2))
     built = first.stat().st_mtime_ns
+    kept = set(first.parent.iterdir())
+    assert sorted(path.name.rpartition("-")[2] for path in kept) == ["library.a", "stm32f100.elf"]
     header.touch()
     assert image("stm32f100", [source]).stat().st_mtime_ns == built
     header.write_text("#define ANSWER missing_name")
     with pytest.raises(nibblemi.DeviceError, match="missing_name"):
         image("stm32f100", [source])
-    assert list(first.parent.iterdir()) == [first]
+    assert set(first.parent.iterdir()) == kept
 
 
 @pytest.mark.parametrize("damage", [b"", b"\x7fELF", None], ids=["empty", "cut", "one bit"])

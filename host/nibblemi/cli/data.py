@@ -55,7 +55,6 @@ def is_data_parameter(name: str) -> bool:
 def data_argument(
     *,
     required: bool = True,
-    groups: bool = False,
     windows: bool = True,
     families: bool = True,
     classes: Callable[[FlagValues], Sequence[str]] = lambda flags: (),
@@ -66,7 +65,7 @@ def data_argument(
 
     `classes` and `batches` are asked with the command's other flags. A command that takes `batches` gets its X and y
     from `ranked_data`. Data that is `checked` is summed up on stderr, and refused if it has one row a class."""
-    offered = {"groups": groups, "window": windows, "features": windows and families}
+    offered = {"window": windows, "features": windows and families}
     names = [name for name in _FLAGS if offered.get(name, True)]
 
     def decorate(command: Command) -> Command:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command("compare")
-@data_argument(groups=True, batches=sends_codes)
+@data_argument(batches=sends_codes)
 @option_flags(without=("beta", "noise_floor"), bits=DEVICE_BITS)
 @line_flags(default="sim://")
 @click.option("--min-overlap", type=click.FloatRange(0, 1), help="Exit with status 1 if the overlap is below this.")

@@ -22,7 +22,6 @@ MOST_NAMED = 20
 @click.command("export")
 @data_argument(
     required=False,
-    groups=True,
     classes=lambda flags: _split("--classes", flags["classes"]) or (),
     batches=lambda flags: not flags["classes"],
 )

@@ -17,7 +17,7 @@ MOST_SHOWN = 40
 
 
 @click.command("inspect")
-@data_argument(groups=True, batches=lambda flags: True, checked=False)
+@data_argument(batches=lambda flags: True, checked=False)
 @click.option(
     "--all", "everything", is_flag=True, help=f"List all files, columns and classes, not {MOST_SHOWN} of each."
 )

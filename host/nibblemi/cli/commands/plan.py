@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command("plan")
-@data_argument(required=False, groups=True, families=False)
+@data_argument(required=False, families=False)
 @click.option("--ram", metavar="SIZE", help="RAM that the library may use, such as 16K.")
 @click.option("--board", metavar="NAME", help="A board with nibblemi's firmware, as for flash.")
 @click.option("--passes", type=int, help="Most times that the rows can be read; 1 for a live sensor.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command("rank")
-@data_argument(groups=True, batches=sends_codes)
+@data_argument(batches=sends_codes)
 @option_flags(bits=None)
 @line_flags()
 @json_flag

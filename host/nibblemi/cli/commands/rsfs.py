@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command("rsfs")
-@data_argument(groups=True)
+@data_argument()
 @choice_flag("--method", defaults.METHODS, "'paper' is the published rule, which keeps far more noise.")
 @default_flag("--neighbours", "n_neighbors", default=defaults.NEIGHBOURS, help="Neighbours of the kNN classifier.")
 @default_flag("--dummies", "n_dummies", default=defaults.DUMMIES, help="Dummy features that a kept feature must beat.")

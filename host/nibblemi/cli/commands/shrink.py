@@ -24,7 +24,7 @@ def _eps(text: str) -> float | str:
 
 
 @click.command("shrink")
-@data_argument(groups=True)
+@data_argument()
 @choice_flag(
     "--method", ("auto", *defaults.METHODS), "Binary splits, pruning or value selection. auto tries all three."
 )

@@ -29,7 +29,7 @@ def _list_flag(*names: str, help: str) -> Any:
 
 
 @click.command("sweep")
-@data_argument(groups=True)
+@data_argument()
 @_list_flag("--bits", help=f"Counter widths, 4 to 16.  [default: {','.join(map(str, DEFAULT_BITS))}]")
 @_list_flag("--rule", "--overflow", help=f"Any of {', '.join(RULES)}.  [default: {','.join(DEFAULT_RULES)}]")
 @_list_flag("--criterion", help=f"Any of {', '.join(DEVICE_CRITERIA)}.  [default: {','.join(DEFAULT_CRITERIA)}]")

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @click.command("train")
-@data_argument(groups=True, windows=False)
+@data_argument(windows=False)
 @click.option("-o", "--output", type=OutputFile(".h"), metavar="FILE.h", help="Write the model as C.")
 @click.option(
     "--window",
