@@ -118,6 +118,38 @@ def test_one_glitch_in_a_short_table_does_not_flatten_its_column():
     assert nibblemi.train(X, y, cv=2).accuracy == 1
 
 
+@pytest.mark.parametrize("glitches", [3, 60])
+@pytest.mark.parametrize("glitch", [2.0**32 - 1, -1e20])
+def test_many_glitches_do_not_flatten_a_column(glitches, glitch):
+    random, y = np.random.default_rng(0), np.arange(1500) % 3
+    lux = random.normal(200 + 100 * y, 10).round()
+    lux[random.choice(1500, glitches, replace=False)] = glitch
+    assert nibblemi.train(lux[:, None], y, cv=2).accuracy >= 1 - glitches / 1500
+
+
+@pytest.mark.parametrize("shares", [[1, 1, 1], [1, 1, 30]])
+def test_classes_far_below_another_stay_apart(shares):
+    y = np.tile(np.repeat(range(3), shares), 60)
+    amperes = np.array([5e-6, 2e-5, 0.5])[y] * np.random.default_rng(0).normal(1, 0.05, len(y))
+    with pytest.warns(nibblemi.NibblemiWarning, match="too wide a range"):
+        assert nibblemi.train(amperes[:, None], y, cv=2).balanced_accuracy == 1
+
+
+def test_fine_noise_in_one_class_does_not_saturate_the_others():
+    y = np.arange(600) % 3
+    with pytest.warns(nibblemi.NibblemiWarning, match="too wide a range"):
+        assert nibblemi.train(np.random.default_rng(0).normal(100 * y, 1e-6)[:, None], y, cv=2).accuracy == 1
+
+
+def test_the_standard_error_is_about_the_spread_of_the_accuracy():
+    results = []
+    for random in map(np.random.default_rng, range(12)):
+        with pytest.warns(nibblemi.NibblemiWarning, match="chance"):
+            results.append(nibblemi.train(random.normal(size=(600, 2)), random.integers(3, size=600)))
+    spread = np.std([result.balanced_accuracy for result in results], ddof=1)
+    assert spread / 2 < np.median([result.scores.error for result in results]) < 2 * spread
+
+
 @pytest.mark.parametrize("seconds", [0, 1000], ids=["processes", "threads"])
 def test_more_cores_give_the_same_model(monkeypatch, seconds):
     monkeypatch.setattr("nibblemi.training.search.WORTH_PROCESSES", seconds)

@@ -1,25 +1,36 @@
 """The data's columns as the int16 samples that a board sees."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.windows.values import hold_last, round_like_c
+from ..data.windows.values import hold_last
 from ..errors import DataError
 from ..quantiser.columns import Table
 from ..quantiser.values import Text, as_text
 from ..support.text import quoted
+from .scaling import Scaling, fit_scaling
 
 MOST_CATEGORIES = 32
-# Fractions fill half of int16, which leaves room for larger readings in the field.
-FILLED = 16383
-# A reading farther out than this many times the span of the middle 99.8% saturates, so as not to flatten the rest.
-FARTHEST = 16
-LARGEST_EXPONENT = 100
+# Of each class. It is a prime, so that they are unlikely to fall in step with a tone.
+TYPICAL_ROWS = 251
+
+
+class Typical(NamedTuple):
+    """Rows from all over each class. A rare class has as many as a common one, so its rows may repeat."""
+
+    rows: NDArray[np.intp]
+    labels: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, labels: NDArray[np.uint8]) -> "Typical":
+        sizes = np.bincount(labels)
+        places = (np.cumsum(sizes) - sizes)[:, None] + np.arange(TYPICAL_ROWS) * sizes[:, None] // TYPICAL_ROWS
+        rows = labels.argsort(kind="stable")[places[sizes > 0].ravel()]
+        return cls(rows, labels[rows])
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class Channel:
     categories: tuple[str, ...] | None = None
 
     @classmethod
-    def fit(cls, name: str, column: NDArray[Any] | Text) -> "Channel":
+    def fit(cls, name: str, column: NDArray[Any] | Text, typical: Typical) -> "Channel":
         if isinstance(column, Text):
             counts = np.bincount(column.places, minlength=len(column.names))[: len(column.names)]
             commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
@@ -50,9 +61,11 @@ class Channel:
             return cls(name, whole=False)
         is_whole = bool((present == np.floor(present)).all())
         fits = is_whole and present[0] >= -32768 and present[-1] <= 32767
-        channel = cls(name) if fits else cls(name, *_offset_and_scale(present, is_whole))
-        fill = channel.samples(present[[(len(present) - 1) // 2]])[0]
-        return cls(name, channel.offset, channel.scale, int(fill), fits and len(present) == len(readings))
+        scaling = Scaling(0.0, 1.0)
+        if not fits:
+            scaling = fit_scaling(name, present, readings[typical.rows], typical.labels, is_whole)
+        fill = scaling.samples(present[[(len(present) - 1) // 2]])[0]
+        return cls(name, *scaling, int(fill), fits and len(present) == len(readings))
 
     def samples(self, column: NDArray[Any] | Text, runs: NDArray[np.intp] | None = None) -> NDArray[np.int16]:
         """Given the lengths of unbroken `runs`, a missing reading repeats the last one in its run."""
@@ -67,26 +80,12 @@ class Channel:
         readings = _float32(readings)
         if runs is not None and not np.isfinite(readings).all():
             readings = hold_last(readings, runs)
-        with np.errstate(over="ignore", invalid="ignore"):
-            scaled = np.clip((readings - np.float32(self.offset)) * np.float32(self.scale), -32768, 32767)
-        return round_like_c(np.where(np.isfinite(readings), scaled, np.float32(self.fill)))
+        return Scaling(self.offset, self.scale).samples(readings, self.fill)
 
 
 def _float32(readings: NDArray[Any]) -> NDArray[np.float32]:
     with np.errstate(over="ignore"):
         return readings.astype(np.float32)
-
-
-def _offset_and_scale(ascending: NDArray[np.float32], is_whole: bool) -> tuple[float, float]:
-    unusual = math.ceil((len(ascending) - 1) / 1000)
-    low, usual_low, usual_high, high = ascending[[0, unusual, -1 - unusual, -1]].tolist()
-    if (reach := FARTHEST * (usual_high - usual_low)) > 0:
-        low, high = max(low, usual_low - reach), min(high, usual_high + reach)
-    # An offset is one more thing to get right in firmware, so it has to gain at least three bits.
-    offset = float(np.float32((low + high) / 2)) if max(-low, high) > 4 * (high - low) else 0.0
-    largest = max(offset - low, high - offset)
-    exponent = math.floor(math.log2(FILLED / largest)) if largest else 0
-    return offset, 2.0 ** min(exponent, 0 if is_whole else LARGEST_EXPONENT)
 
 
 def column_of(table: Table, j: int) -> NDArray[Any] | Text:

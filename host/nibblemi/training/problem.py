@@ -18,7 +18,7 @@ from ..quantiser.target import Target, target_values
 from ..quantiser.values import Text
 from ..support import progress
 from ..support.text import counted, quoted
-from .channels import Channel, column_of
+from .channels import Channel, Typical, column_of
 from .folds import Folds, make_folds
 from .model import Narrowing
 from .raw import run_bounds
@@ -99,7 +99,7 @@ def prepare(
     y = target_values(data.y, table.rows)
     target, labels = Target.fit(y, TARGET_BINS)
     bounds = run_bounds(table.rows, data.runs.get(specs[0].whole if specs else None), labels, data.groups)
-    channels, samples = _samples(table, np.diff(bounds) if specs else None)
+    channels, samples = _samples(table, Typical.of(labels), np.diff(bounds) if specs else None)
     placed = _place(specs, bounds, labels, target.classes) if specs else {Rows(): np.arange(table.rows)}
 
     # A class whose runs are all too short is gone.
@@ -132,7 +132,7 @@ def _check_size(examples: int, features: int) -> None:
         )
 
 
-def _samples(table: Table, runs: NDArray[np.intp] | None) -> tuple[tuple[Channel, ...], Samples]:
+def _samples(table: Table, typical: Typical, runs: NDArray[np.intp] | None) -> tuple[tuple[Channel, ...], Samples]:
     """With `runs` the rows are samples in time, and text is left out."""
     names = table.names()
     _check_size(table.rows, table.width)
@@ -146,7 +146,7 @@ def _samples(table: Table, runs: NDArray[np.intp] | None) -> tuple[tuple[Channel
         if runs is not None and isinstance(column, Text):
             words.append(name)
             continue
-        channels.append(Channel.fit(name, column))
+        channels.append(Channel.fit(name, column, typical))
         samples[len(samples)] = channels[-1].samples(column, runs)
     if not channels:
         raise DataError("Windows need numeric channels, and every column holds text.")

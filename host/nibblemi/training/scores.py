@@ -68,7 +68,8 @@ def _beats_guessing(labels: NDArray[np.intp], right: NDArray[np.bool_], units: N
     sizes = np.bincount(labels)
     recalls, sizes = np.bincount(labels, right)[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0]
     chance = 1 / len(sizes)
-    error, freedom = _standard_error(labels, right, units)
+    # A few groups say too little of how the classes vary together, so each class counts on its own here.
+    error, freedom = _standard_error(labels, right, units * (labels.max() + 1) + labels)
     error_of_guessing = np.sqrt(chance * (1 - chance) * (1 / sizes).sum()) * chance
     needed = max(stdtrit(freedom, CONFIDENCE) * error, ndtri(CONFIDENCE) * error_of_guessing)
     return bool(recalls.mean() - chance > needed)
@@ -77,9 +78,9 @@ def _beats_guessing(labels: NDArray[np.intp], right: NDArray[np.bool_], units: N
 def _standard_error(labels: NDArray[np.intp], right: NDArray[np.bool_], units: NDArray[np.intp]) -> tuple[float, int]:
     """With its degrees of freedom. Windows of one recording are right or wrong together, so they count as a cluster."""
     _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    _, firsts, clusters = np.unique(units * len(sizes) + labels, return_index=True, return_inverse=True)
+    cells = np.unique(units * len(sizes) + labels)
+    counts = np.bincount(cells % len(sizes))  # of the units that have each class
     recalls = np.bincount(labels, right) / sizes
-    residuals = np.bincount(clusters, (right - recalls[labels]) / sizes[labels])
-    counts = np.bincount(labels[firsts])
-    variances = np.bincount(labels[firsts], residuals**2) * counts / np.maximum(counts - 1, 1)
-    return float(np.sqrt(variances.sum()) / len(sizes)), max(int((counts - 1).sum()), 1)
+    weights = np.sqrt(counts / np.maximum(counts - 1, 1)) / sizes / len(sizes)
+    residuals = np.bincount(units, (right - recalls[labels]) * weights[labels])
+    return float(np.linalg.norm(residuals)), max(int((counts - 1).sum()), 1)
