@@ -290,13 +290,31 @@ def test_with_classes_a_column_that_may_stand_for_them_is_no_feature_unasked(wri
     assert "Zustand" in nibblemi.read(path, classes=["ok", "fault"], include="Zustand").names
 
 
-def test_a_copy_of_a_label_from_elsewhere_is_left_out(write):
-    paths = [write(text("{},{},{y}", "a,b,code\n", [i] * 40), f"{name}.csv") for i, name in enumerate("xy")]
-    assert nibblemi.read(paths, "@file").left_out == {"code": "a copy of the label"}
-    assert nibblemi.read(paths, "@file", include="code").names == ["a", "b", "code"]
-    path, listed = write(text(head="a,b,c,doing\n")), write("1\n" * 20 + "2\n" * 20, "y.txt")
+def with_a_column_for_each_class(write, name, values):
+    contents = (text("{},{},{y}", f"a,b,{name}\n", [value] * 40) for value in values)
+    return list(map(write, contents, ("empty.csv", "busy.csv")))
+
+
+@pytest.mark.parametrize(("name", "values"), [("room", ["Empty", "Busy"]), ("Class", [0, 1]), ("activity_name", "pq")])
+def test_a_copy_of_a_label_from_elsewhere_is_left_out(write, name, values):
+    paths = with_a_column_for_each_class(write, name, values)
+    assert nibblemi.read(paths, "@file").left_out == {name: "a copy of the label"}
+    assert nibblemi.read(paths, "@file", include=name).names == ["a", "b", name]
+
+
+@pytest.mark.parametrize(("name", "values"), [("pir", [0, 1]), ("door", ["shut", "open"]), ("target_temp", [18, 21.5])])
+def test_a_perfect_sensor_is_never_taken_for_a_copy_of_the_label_unasked(write, name, values):
+    paths = with_a_column_for_each_class(write, name, values)
+    with pytest.raises(DataError, match=f"--target {name}.*--include {name}"):
+        nibblemi.read(paths, "@file")
+    assert nibblemi.read(paths, "@file", include=name).names == ["a", "b", name]
+    assert nibblemi.read(paths, name).names == ["a", "b"]
+
+
+def test_a_column_is_compared_with_a_file_of_labels_too(write):
+    path, listed = write(text(head="a,b,c,activity\n")), write("1\n" * 20 + "2\n" * 20, "y.txt")
     assert nibblemi.read(path, labels=listed).names == ["a", "b", "c"]
-    assert "doing" in nibblemi.read(path, labels=write("1\n2\n" * 20, "y.txt")).names
+    assert "activity" in nibblemi.read(path, labels=write("1\n2\n" * 20, "y.txt")).names
 
 
 def test_small_files_that_are_parsed_together_keep_their_own_rows(write):

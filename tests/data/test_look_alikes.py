@@ -175,6 +175,18 @@ def test_a_person_or_a_class_called_max_is_no_summary(write, name):
     assert list(nibblemi.read(write(labelled(Y) + f"1,2,3,{name}\n")).y) == [*Y, name]
 
 
+def test_a_company_called_total_has_a_class_and_is_data(write):
+    rows = lines("firm{i},{},{},{y}")
+    content = "".join(["who,a,b,label\n", *rows[:58], "Total,1,2,rest\n", *rows[58:]])
+    assert len(nibblemi.read(write(content)).y) == 61
+
+
+@pytest.mark.parametrize("classes", ["ab", "00"])
+def test_a_series_that_doubles_is_no_total(write, classes):
+    rows = (f"{2**i},{2**i / 770:.3f},{classes[i % 2]}\n" for i in range(4, 24))
+    assert list(nibblemi.read(write("".join(["size,ms,label\n", *rows]))).X["size"]) == [2**i for i in range(4, 24)]
+
+
 def test_named_rows_below_a_subtotal_are_data(write):
     rows = lines("p{i},{},{},{}")
     content = "".join(["who,a,b,c\n", *rows[:57], "Subtotal,1,2,3\n", *rows[57:], f"Total,{SUMS}"])

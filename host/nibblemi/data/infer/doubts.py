@@ -15,7 +15,7 @@ from .types import FEW_NUMBERS
 
 MOST_SWITCHES = 3
 
-_LABEL_WORDS = {"activity", "gesture", "category", "label", "labels", "class", "target"}
+LABEL_WORDS = {"activity", "gesture", "category", "label", "labels", "class", "target"}
 _SENSOR_WORDS = {"sensor", "entity", "channel", "variable", "topic", "field", "metric", "measurement", "parameter"}
 _MARKER = re.compile(r"-[1-9]00+|-?999+(\.9+)?|-99(\.9+)?|-12[78]|-3276[78]|65535|-?214748364[78]|4294967295")
 
@@ -44,7 +44,7 @@ def doubt_long_form(draft: Draft) -> None:
 
 
 def is_called_label(name: str) -> bool:
-    return bool(_LABEL_WORDS.intersection(words_in(name)))
+    return bool(LABEL_WORDS.intersection(words_in(name)))
 
 
 def label_like(draft: Draft) -> Iterator[str]:

@@ -10,7 +10,15 @@ from ...support.text import counted, listed, quoted
 from ..batch import Cells, Words, is_absent
 from ..column import Column
 from ..spelling import LABEL_NAMES, folded, is_number, tidy
-from .doubts import doubt_label, doubt_long_form, doubt_markers, doubt_no_label, is_called_label, label_like
+from .doubts import (
+    LABEL_WORDS,
+    doubt_label,
+    doubt_long_form,
+    doubt_markers,
+    doubt_no_label,
+    is_called_label,
+    label_like,
+)
 from .draft import CATEGORIES, COPY, DURATIONS, EMPTY, EVEN, ID, NUMBERS, ROW_NUMBER, TIMESTAMP, Draft
 from .file_names import is_by_path, labels_by_path
 from .identifiers import kind_of_numbers, kind_of_text
@@ -122,16 +130,30 @@ def take_groups(draft: Draft) -> None:
 
 
 def find_label_copies(draft: Draft) -> None:
-    """A column that looks like a label, and has one value for each class, would give the answer away."""
+    """A column that looks like a label, and has one value for each class, would give the answer away. So does a
+    perfect sensor, and only its name or its words can tell the two apart."""
     table, y = draft.table, draft.y
     if y is None:
         return
     for name in label_like(draft):
-        if draft.target.startswith("@") or is_called_label(name):
-            values = Words.of(table.evidence(table.columns[name])).codes.tolist()
-            classes = y.codes[table.judged].tolist()
-            if len(set(values)) == len(set(classes)) == len(set(zip(values, classes, strict=True))):
-                draft.kinds[name] = COPY
+        if not draft.target.startswith("@") and not is_called_label(name):
+            continue
+        cells, classes = Words.of(table.evidence(table.columns[name])), y[table.judged]
+        pairs = set(zip(cells.codes.tolist(), classes.codes.tolist(), strict=True))
+        if not len(pairs) == len(np.unique(cells.codes)) == len(np.unique(classes.codes)):
+            continue
+        spells_the_classes = _spellings(cells) == _spellings(classes) or is_called_label(name)
+        if folded(name) in LABEL_WORDS or (draft.kinds[name] == CATEGORIES and spells_the_classes):
+            draft.kinds[name] = COPY
+        else:
+            raise DataError(
+                f"{name!r} has one value for each class. If it is the label in another form, give --target {name}. "
+                f"If it is a sensor, give --include {name}."
+            )
+
+
+def _spellings(words: Words) -> set[str]:
+    return {folded(tidy(cell)) for cell in words.distinct}
 
 
 def leave_out_identifiers(draft: Draft) -> None:

@@ -25,7 +25,9 @@ _SUMMARY = re.compile(
 
 
 def drop_totals(draft: Draft) -> None:
-    """Drops a row that is called a total or holds sums, if only rows with a new word follow it. Those are notes."""
+    """Drops a row that is called a total or holds sums, if only rows with a new word follow it. Those are notes.
+
+    A row that ends in a class may be called anything, as a company is called Total."""
     table, sizes = draft.table, draft.table.file_rows()
     # The last rows of each file, from the last upwards. At least two rows stay above them.
     files, from_end = np.nonzero(np.arange(MOST_ROWS) < sizes[:, None] - 2)
@@ -36,7 +38,8 @@ def drop_totals(draft: Draft) -> None:
     columns = list(table.columns.values())
     found = {one: _new_words(one, np.r_[rows, starts], np.r_[files, files]) for one in columns[:3] + columns[3:][-1:]}
     words, first_words = np.split(reduce(lambda left, right: np.where(left == "", right, left), found.values()), 2)
-    is_total = _are_called_totals(words, files) | _hold_sums(table, rows, starts, words != "")
+    has_class = (_words(columns[-1], rows) != "") & (found[columns[-1]][: len(rows)] == "")
+    is_total = (_are_called_totals(words, files) & ~has_class) | _hold_sums(table, rows, starts, words != "")
     if not is_total.any():
         return
     wanted = np.ones(table.rows, bool)
@@ -61,24 +64,30 @@ def _are_called_totals(words: NDArray[Any], files: NDArray[Any]) -> NDArray[np.b
     return is_called_so & (~np.isin(texts, ["min", "max"]) | (np.bincount(files, is_called_so)[files] > 1))
 
 
-def _new_words(column: Column, rows: NDArray[Any], files: NDArray[Any]) -> NDArray[Any]:
-    """The word in each of these rows, or "". One that also stands higher up is a category, as `average` may be."""
+def _words(column: Column, rows: NDArray[Any]) -> NDArray[Any]:
+    """The cell in each of these rows if it is a word, and else ""."""
     if not isinstance(cells := column.take(rows), Words):
         return np.full(len(rows), "", object)
-    words = [cell for cell in cells.distinct if not is_number(tidy(cell)) and not is_moment(tidy(cell))]
-    allowed = Counter(cell for cell, _ in set(zip(cells.lookup(cells.distinct, None), files, strict=True)))
-    for _, chunk in column.worded() if words else ():
-        found = pd.Index(chunk.distinct, object).isin(words)
+    words = ["" if is_number(tidy(cell)) or is_moment(tidy(cell)) else cell for cell in cells.distinct]
+    return cells.lookup(np.array(words, object), "")
+
+
+def _new_words(column: Column, rows: NDArray[Any], files: NDArray[Any]) -> NDArray[Any]:
+    """The word in each of these rows, or "". One that also stands higher up is a category, as `average` may be."""
+    words = _words(column, rows)
+    allowed = Counter(word for word, _ in set(zip(words, files, strict=True)) if word)
+    for _, chunk in column.worded() if allowed else ():
+        found = pd.Index(chunk.distinct, object).isin(list(allowed))
         allowed.subtract(dict(zip(chunk.distinct[found], chunk.counts()[found].tolist(), strict=True)))
-    new = {word for word in words if allowed[word] == 0}
-    return cells.lookup(np.array([tidy(cell) if cell in new else "" for cell in cells.distinct], object), "")
+    return np.array([tidy(word) if allowed[word] == 0 else "" for word in words], object)
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def _hold_sums(
     table: Table, rows: NDArray[Any], starts: NDArray[Any], has_word: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
-    """Tells a total in any language, or with no word at all. Small whole numbers may equal a sum by chance."""
+    """Tells a total in any language, or with no word at all. Small whole numbers may equal a sum by chance, and in a
+    series that doubles, every row does."""
     hits, misses = np.zeros((2, len(rows)), int)
     for column in list(table.columns.values())[:COLUMNS_JUDGED]:
         values = np.nan_to_num(as_numbers(column.take(rows), table.decimal), posinf=0, neginf=0)
@@ -86,7 +95,8 @@ def _hold_sums(
             ends = _sums_above(column, np.r_[starts, rows], table.decimal)
             sums, terms = ends[:, len(rows) :] - ends[:, : len(rows)]
             is_sum = np.isclose(sums, values, rtol=1e-3)
-            hits += is_sum & (terms > 4) & ((abs(values) >= 10) | (values % 1 != 0))
+            doubles = np.isclose(2 * as_numbers(column.take(rows - 1), table.decimal), values, rtol=1e-2)
+            hits += is_sum & ~doubles & (terms > 4) & ((abs(values) >= 10) | (values % 1 != 0))
             misses += ~is_sum & (values != 0)
     return (hits + has_word >= 2) & (hits > 2 * misses)
 
