@@ -11,7 +11,8 @@ import pytest
 from nibblemi.cli.main import main
 from support import ROOT, run
 
-RECORDING = (ROOT / "examples/pump.csv").read_text()
+PUMP = ROOT / "examples/pump.csv"
+RECORDING = PUMP.read_text()
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,7 @@ def test_a_harmful_or_hopeless_output_is_refused_before_the_work(arguments, mess
 
 def test_a_full_disk_gives_one_line():
     with open("/dev/full", "w") as full:
-        command = [sys.executable, "-m", "nibblemi", "rank", ROOT / "examples/pump.csv"]
+        command = [sys.executable, "-m", "nibblemi", "rank", PUMP]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode != 0
     assert "Error: [Errno 28] No space left on device" in done.stderr
@@ -48,7 +49,7 @@ def test_a_full_disk_gives_one_line():
 @pytest.mark.slow
 @pytest.mark.parametrize("arguments", ["train -o", "shrink -o", "export -o", "sweep -k 2 --bits 8 --seeds 1 --csv"])
 def test_a_file_is_written_though_nobody_reads_the_printed_result(arguments, tmp_path):
-    command = [sys.executable, "-m", "nibblemi", *arguments.split(), tmp_path / "made.h", ROOT / "examples/pump.csv"]
+    command = [sys.executable, "-m", "nibblemi", *arguments.split(), tmp_path / "made.h", PUMP]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert (tmp_path / "made.h").stat().st_size
@@ -62,9 +63,12 @@ def test_no_command_has_two_flags_of_one_name():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("ram", [420, 570])
-def test_the_live_job_that_a_plan_recommends_fits_its_budget(ram, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("data", "budget", "ram"),
+    [(PUMP, "--ram=420", 420), (PUMP, "--ram=570", 570), ("example:wine", "--board=uno", 1320)],
+)
+def test_the_live_job_that_a_plan_recommends_fits_its_budget(data, budget, ram, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    plan = json.loads(run("plan", ROOT / "examples/pump.csv", "--ram", ram, "--passes", 1, "--json").stdout)
+    plan = json.loads(run("plan", data, budget, "--passes", 1, "--json").stdout)
     exported = json.loads(run(*shlex.split(plan["export_command"])[1:], "--json").stdout)
     assert ram / 2 < exported["ram_bytes"] <= ram

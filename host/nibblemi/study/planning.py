@@ -125,9 +125,9 @@ def plan(
     method = method_of(problem, estimator, balanced, seeds, max_rows, n_jobs)
     problem, group_study = without_drift(problem, reference.criterion, method)
     shape = shape_of(problem.whole)
-    if budget and most_passes == 1:
+    if most_passes == 1 and (room := budget or (device and device.ram)):
         # A live job holds its edges too.
-        fitting = partial(fitting, ram=max(budget - edge_bytes(shape.levels, "float32"), 1))
+        fitting = partial(fitting, ram=max(room - edge_bytes(shape.levels, "float32"), 1))
     settings = fitting(shape, problem.options)
     replays = [one for one in settings if not one.one_pass and most_passes != 1]
     counts = method.run("Counting passes", [partial(_passes, one, problem.coded) for one in replays])
