@@ -43,6 +43,7 @@ class BuildWithFirmware(build_py):
             shutil.rmtree(project, ignore_errors=True)
             shutil.copytree("firmware", project / "firmware", ignore=shutil.ignore_patterns(".*", "__pycache__"))
             shutil.copy("platformio.ini", project)
+            shutil.copy("LICENSE", project / Path(LIBRARY).parent)
 
 
 setup(

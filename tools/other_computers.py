@@ -85,7 +85,8 @@ def build_package(target: str, home: Path) -> None:
     else:
         # Under the stable ABI, every 64-bit POSIX system can use this computer's headers.
         suffix, flags = ".abi3.so", [f"-I{sysconfig.get_path('include')}", "-fPIC"]
-        flags += ["-undefined", "dynamic_lookup"] * ("macos" in target)
+        # Zig, unlike Apple's compiler, cannot optimise a Mac library across files.
+        flags += ["-undefined", "dynamic_lookup", "-fno-lto"] * ("macos" in target)
     if target.startswith("x86_64"):
         # Zig turns this feature off by name, and then its clang fails on functions that ask for AVX-512.
         flags += ["-mcpu=baseline+evex512"]
