@@ -15,7 +15,7 @@ COMPILER = """sh -c 'exec cc "$@" -O1' cc"""
 # Python does not free everything at exit. A report shows where the fault is without a trace of each allocation.
 ASAN_OPTIONS = "detect_leaks=0:malloc_context_size=0"
 SUITES = ("tests/laptop", "tests/shrink", "tests/core/test_few_bits.py", "tests/core/test_compare.py", "tests/node")
-SUITES += ("tests/data/test_window_families.py",)
+SUITES += ("tests/core/test_columns.py", "tests/data/test_window_families.py", "tests/training/test_learners.py")
 # These spend their time outside the extensions, or repeat the same calls for the sake of a statistic.
 ELSEWHERE = "million sklearn scikit j48 weka chip emulated import shifted_features pure_noise short_search "
 ELSEWHERE += "field_example field_figures dask six_public fresh_ones model_header exported_c families_in_c command "

@@ -19,7 +19,7 @@ def blobs(sizes, step=1):
 
 @pytest.mark.parametrize("step", [1, 500])
 @pytest.mark.parametrize("leaves", [2, 3, 7, 20])
-def test_a_grown_tree_holds_scikit_learns_tree_of_each_size(leaves, step):
+def test_a_grown_tree_holds_carts_tree_of_each_size(leaves, step):
     inputs, labels = blobs([1501, 703, 97], step)
     theirs = DecisionTreeClassifier(max_leaf_nodes=leaves, min_samples_leaf=2, class_weight="balanced", random_state=0)
     columns, tree = GrownTree(inputs, labels, 64).model(leaves)
