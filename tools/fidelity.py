@@ -88,7 +88,8 @@ def sample_point(rows: int) -> tuple[float, float]:
 
 @cache
 def floor(name: str) -> float:
-    return floors(problem(name).whole, ["mrmr"], 0, METHOD)["mrmr"]
+    whole = problem(name).whole
+    return floors(whole, {"mrmr": reference_of(whole, "mrmr")}, 0, METHOD)["mrmr"]
 
 
 def same_picks(coded: Coded, rule: str) -> int:

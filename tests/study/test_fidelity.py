@@ -23,3 +23,8 @@ def test_mean_overlap_on_the_twelve_sets(rule, bits, least):
 def test_halving_forgets_ordered_data(bits, known):
     data_folder()
     assert TOOL["mean_overlap"]("halve", bits) == pytest.approx(known, abs=0.02)
+
+
+def test_the_floor_is_high_on_a_long_set_and_low_on_a_short_one():
+    data_folder()
+    assert TOOL["floor"]("spambase") > 0.9 > 0.6 > TOOL["floor"]("sonar")
