@@ -82,6 +82,9 @@ _Pick = tuple[int, float, float, float]
 def step(search: object, picks: NDArray, made: int, tables: int, /) -> _Pick | tuple[()] | None:
     """The best feature; () if none is left; None if it needs another call."""
 
+def look_ahead(searches: list[object], picked: int, /) -> None:
+    """Between steps: gives each search the likeliest next picks of them all."""
+
 def run(search: object, picks: NDArray, made: int, tables: int, threshold: float, /) -> list[_Pick]:
     """Makes picks, adds them to `picks` and holds them. It stops after about so many tables, or a score below the
     threshold."""

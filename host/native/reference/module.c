@@ -150,6 +150,22 @@ FUNCTION(step)
     return s->best ? as_tuple(search_winner(s)) : PyTuple_New(0);
 }
 
+FUNCTION(look_ahead)
+{
+    PyObject *searches;
+    unsigned picked;
+    search *s;
+    guesses likely = {.count = 0};
+    if (!PyArg_ParseTuple(args, "O!I", &PyList_Type, &searches, &picked)) return NULL;
+    for (Py_ssize_t at = 0; at < PyList_Size(searches); at++) {
+        if (!as_search(PyList_GetItem(searches, at), &s)) return NULL;
+        search_guess(s, picked, &likely);
+    }
+    for (Py_ssize_t at = 0; at < PyList_Size(searches) && as_search(PyList_GetItem(searches, at), &s); at++)
+        s->likely = likely;
+    Py_RETURN_NONE;
+}
+
 FUNCTION(run)
 {
     search *s;
@@ -169,6 +185,8 @@ FUNCTION(run)
         picks[made++] = winner.feature;
         held = !s->criterion->term || store_hold(s->store, winner.feature);
         if (winner.score < threshold) break;
+        s->likely.count = 0;
+        search_guess(s, winner.feature, &s->likely);
     }
     Py_END_ALLOW_THREADS
     PyObject *list = held ? PyList_New(count) : PyErr_NoMemory();
@@ -181,7 +199,7 @@ FUNCTION(run)
 
 static PyMethodDef methods[] = {
     METHOD(logarithms), METHOD(criteria), METHOD(own_entropies), METHOD(batcher), METHOD(entropies),
-    METHOD(chance_limit), METHOD(tiers), METHOD(search), METHOD(step), METHOD(run), END_OF_METHODS,
+    METHOD(chance_limit), METHOD(tiers), METHOD(search), METHOD(step), METHOD(look_ahead), METHOD(run), END_OF_METHODS,
 };
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "nibblemi._kernels", NULL, 0, methods, NULL, NULL, NULL, NULL};

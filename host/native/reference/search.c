@@ -59,23 +59,21 @@ static void fold_alone(search *s, candidate *x, uint32_t w)
     fold(s, x, w, pair_entropies(b->logs, &b->counter, x->feature, w, b->split));
 }
 
-/* The likeliest next picks, the best first: by their scores against the picks that they have seen. */
-static void guess_picks(search *s)
+void search_guess(const search *s, uint32_t picked, guesses *likely)
 {
-    double scores[MOST_AT_ONCE + 1];
-    s->guess_count = 0;
+    if (!fills_caches(&s->batcher)) return;
     for (const candidate *x = s->candidates; x < s->candidates + s->count; x++) {
-        if (x->taken || !x->seen) continue;
+        if (x->taken || !x->seen || x->feature == picked) continue;
         const round_facts then = {x->seen, s->now.beta};
         const double estimate = s->criterion->score(&x->tally, &then);
-        size_t at = s->guess_count;
-        for (; at > 0 && scores[at - 1] < estimate; at--) {
-            scores[at] = scores[at - 1];
-            s->guesses[at] = s->guesses[at - 1];
+        size_t at = likely->count;
+        for (; at > 0 && likely->scores[at - 1] < estimate; at--) {
+            likely->scores[at] = likely->scores[at - 1];
+            likely->features[at] = likely->features[at - 1];
         }
-        scores[at] = estimate;
-        s->guesses[at] = x->feature;
-        s->guess_count = MIN(s->guess_count + 1, MOST_AT_ONCE);
+        likely->scores[at] = estimate;
+        likely->features[at] = x->feature;
+        likely->count = MIN(likely->count + 1, MOST_AT_ONCE);
     }
 }
 
@@ -87,8 +85,8 @@ static size_t expected_partners(const search *s, const uint32_t *picks, uint32_t
     const size_t most = MIN(MAX(in_the_end, nth + 1) - nth, s->batcher.most_at_once);
     size_t count = MIN(most, made - nth);
     memcpy(partners, picks + nth, count * sizeof *picks);
-    const size_t guessed = MIN(MIN(most - count, s->guess_count), (s->k - made) / 2);
-    memcpy(partners + count, s->guesses, guessed * sizeof *picks);
+    const size_t guessed = MIN(MIN(most - count, s->likely.count), (s->k - made) / 2);
+    memcpy(partners + count, s->likely.features, guessed * sizeof *picks);
     return count + guessed;
 }
 
@@ -162,7 +160,6 @@ bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t *tables
     if (!s->next) {
         if (s->best && made && s->best->feature == picks[made - 1]) s->best->taken = true;
         s->best = NULL;
-        if (fills_caches(&s->batcher)) guess_picks(s);
     }
     for (; s->next < s->count; s->next++) {
         candidate *x = &s->candidates[s->next];

@@ -15,6 +15,13 @@ typedef struct {
     bool taken;
 } candidate;
 
+/* The likeliest next picks, the best first, to be counted ahead. The last place is scratch. */
+typedef struct {
+    uint32_t features[MOST_AT_ONCE + 1];
+    double scores[MOST_AT_ONCE + 1];
+    size_t count;
+} guesses;
+
 typedef struct {
     const criterion *criterion;
     round_facts now;
@@ -28,8 +35,7 @@ typedef struct {
     size_t next;     /* where an unfinished step goes on */
     candidate *best; /* so far in this step */
     double best_score;
-    uint32_t guesses[MOST_AT_ONCE + 1]; /* at the next picks, to be counted ahead; the last place is scratch */
-    size_t guess_count;
+    guesses likely;
 } search;
 
 /* The caller sets the fields before `batcher`, and the rest to 0. False if memory runs out; search_free is needed
@@ -40,6 +46,10 @@ void search_free(search *s);
 /* Counts about `*tables` tables at most, and takes them off. True if the step is finished: `best` is then the winner,
  * or NULL if no candidate is left. The last of the picks must be new since the last finished step. */
 bool search_step(search *s, const uint32_t *picks, uint32_t made, size_t *tables);
+
+/* Between steps: adds its candidates, but for the one just picked, by their scores against the picks that they have
+ * seen. Searches that share out the features all need the guesses of all, as `likely`. */
+void search_guess(const search *s, uint32_t picked, guesses *likely);
 
 typedef struct {
     uint32_t feature;

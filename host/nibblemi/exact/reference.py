@@ -88,7 +88,9 @@ class _Greedy:
                 self.made += len(new)
                 yield new
             else:
-                yield self._record(self._winner(searches))
+                winner = self._winner(searches)
+                _kernels.look_ahead(searches, winner[0])
+                yield self._record(winner)
 
     def _winner(self, searches: list[object]) -> Pick:
         winners: list[Pick] = []
