@@ -4,6 +4,9 @@ Arrays are contiguous unless a function takes a matrix. A matrix of codes has co
 
 from numpy.typing import NDArray
 
+PANEL_SLOTS: int
+"""The levels above 0 that one panel holds."""
+
 def instruction_sets(use: str = ..., /) -> tuple[str, ...]:
     """Those that this CPU runs, the default first. Naming one makes later calls use it."""
 

@@ -163,7 +163,7 @@ def test_threads_change_nothing(dtype, options):
 @pytest.mark.slow
 def test_threads_that_count_ahead_for_each_other_change_nothing():
     random = np.random.default_rng(0)
-    X, y = random.integers(9, size=(140_000, 48), dtype=np.uint8), random.integers(2, size=140_000)
+    X, y = random.integers(9, size=(140_000, 70), dtype=np.uint8), random.integers(2, size=140_000)
     alone, shared = (nibblemi.rank(X, y, k=48, bins=9, n_jobs=n_jobs) for n_jobs in (1, 2))
     assert (alone.indices, alone.scores) == (shared.indices, shared.scores)
 

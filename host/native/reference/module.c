@@ -212,7 +212,8 @@ PyMODINIT_FUNC PyInit__kernels(void)
     panels_init();
     PyObject *module = PyModule_Create(&definition);
     if (!module) return NULL;
-    if (PyModule_AddFunctions(module, binning_functions) < 0 || PyModule_AddFunctions(module, store_functions) < 0)
+    if (PyModule_AddFunctions(module, binning_functions) < 0 || PyModule_AddFunctions(module, store_functions) < 0 ||
+        PyModule_AddIntMacro(module, PANEL_SLOTS) < 0)
         Py_CLEAR(module);
     return module;
 }

@@ -55,6 +55,10 @@ class _Greedy:
         self.tiers = _kernels.tiers(*self.setup)
         self.stuck = [j for j, tier in enumerate(self.tiers) if tier == CONSTANT] if CONSTANT in self.tiers else []
         self.picked, self.made = np.empty(coded.k, np.uint32), 0
+        self.threads = workers.count
+        if self.threads > 1 and coded.weights is None:
+            # A panel's features are counted together, so threads that divided them would repeat each other's work.
+            self.threads = min(self.threads, 1 + int((coded.levels - 1).sum()) // _kernels.PANEL_SLOTS)
         self.tables_a_call = 1 + 16 * PART // counts.table_cost
 
     def picks(self) -> Iterator[list[Pick]]:
@@ -78,8 +82,8 @@ class _Greedy:
 
     def _best_of(self, features: NDArray[np.intp]) -> Iterator[list[Pick]]:
         """Each thread searches a share of the features. A search that has them all makes its picks by itself."""
-        counts, end = self.counts, self.made + len(features)
-        shares = min(counts.workers.count, len(features))
+        end = self.made + len(features)
+        shares = min(self.threads, len(features))
         setup = *self.setup, self.criterion.number, self.options.beta, len(self.picked)
         searches = [_kernels.search(*setup, features[first::shares]) for first in range(shares)]
         while self.made < end:
