@@ -16,6 +16,9 @@ from nibblemi.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
+SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+# A shared object that links with no library at all, so a call to libm would fail.
+FREESTANDING = ["-ffreestanding", "-fno-stack-protector", "-nostdlib", "-shared", "-fPIC", "-Wl,--no-undefined"]
 _SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -28,6 +31,13 @@ def need(*programs):
     for program in programs:
         if not shutil.which(program):
             missing(f"{program} is not installed; `make test` installs it")
+
+
+def output_of(*command, cwd=None, **variables):
+    """What a program prints. If it fails, so does the test, with all that it said."""
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=os.environ | variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def compile_c(program, *arguments):

@@ -6,18 +6,16 @@ import subprocess
 import numpy as np
 
 from nibblemi.data import window_c
-from support import STRICT, need
+from support import FREESTANDING, STRICT, need
 
 FLAGS = ["-std=c99", "-O2", "-Wdouble-promotion", *STRICT]
 
 
 def features_in_c(folder, data, names, windows, compiler="cc"):
-    """Links with no library at all, so a call to libm would fail."""
     need(compiler)
     call = "void run(const float *s, uint32_t n, float *f) { imu_window_features(s, n, f); }\n"
     (folder / "window.c").write_text(window_c(data.window, names, "imu") + call)
-    freestanding = ["-ffreestanding", "-fno-stack-protector", "-nostdlib", "-shared", "-fPIC", "-Wl,--no-undefined"]
-    subprocess.run([compiler, *FLAGS, *freestanding, "window.c", "-o", "window.so"], cwd=folder, check=True)
+    subprocess.run([compiler, *FLAGS, *FREESTANDING, "window.c", "-o", "window.so"], cwd=folder, check=True)
     run = ctypes.CDLL(str(folder / "window.so")).run
     windows, result = np.ascontiguousarray(windows, np.float32), np.empty((len(windows), len(names)), np.float32)
     for window, row in zip(windows, result, strict=True):

@@ -37,7 +37,8 @@ def test_arithmetic_and_byte_order(cpu, tmp_path):
 
 @pytest.mark.parametrize("cpu", CPUS)
 def test_a_failing_program_raises(cpu, tmp_path):
-    with pytest.raises(RuntimeError, match="status"):
+    _, emulator = tools(cpu)
+    with pytest.raises(RuntimeError, match=f"^({emulator}|main) ended with"):
         run_text(cpu, "int main(void) { return 3; }", tmp_path)
 
 

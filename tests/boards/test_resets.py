@@ -89,6 +89,16 @@ def test_windows_raises_dtr_at_once_for_boards_that_need_it_and_soon_for_others(
         assert device.port.clock() < seconds
 
 
+def test_windows_opens_a_url_with_dtr_low(windows):
+    with nibblemi.connect("sim://") as device:
+        assert (device.port.dtr, device.port.rts) == (False, False)
+
+
+def test_windows_raises_dtr_for_a_url_that_stays_silent(windows, silent_without_dtr):
+    with nibblemi.connect("sim://") as device:
+        assert device.port.dtr
+
+
 def test_windows_never_resets_a_known_board(windows, plug):
     with nibblemi.connect(plug("faulty://sim://?boot=5", "uno", "mega")) as device:
         assert (device.port.dtr, device.port.rts) == (False, False)

@@ -17,7 +17,7 @@ from nibblemi.fewbit.logtable import fraction_bits
 from nibblemi.quantiser.encoding import encode
 from nibblemi.ranking import shape_of
 from nibblemi.traits import DEVICE_CRITERIA, LAYOUTS, OVERFLOW_RULES
-from support import compile_c, need
+from support import SANITIZE, compile_c, need
 
 SOURCES = [Path(__file__).with_name("run_jobs.c"), *chips.LIBRARY.glob("*.c")]
 C_TYPES = {"codes": "uint8_t", "int16": "int16_t", "float32": "float"}
@@ -95,7 +95,7 @@ def numbers(output):
 @pytest.mark.slow
 def test_the_library_runs_in_exactly_ram_bytes_under_sanitizers(tmp_path):
     expected = write_jobs(tmp_path, 180, rows=400, most_features=7, most_bins=12)
-    flags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    flags = ["-O1", *SANITIZE]
     compile_c(tmp_path / "jobs", *flags, f"-I{tmp_path}", f"-I{chips.HARNESS}", *SOURCES)
     assert numbers(subprocess.check_output([tmp_path / "jobs"], text=True)) == expected
 

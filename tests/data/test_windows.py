@@ -142,8 +142,12 @@ def test_one_feature_alone_compiles_cleanly_whatever_its_name(tmp_path, statisti
 
 def test_c_refuses_unknown_features_and_bad_prefixes():
     window = nibblemi.window_features([[1], [2]], [0, 0], 2).window
-    for names, prefix in ((["x0.median"], "imu"), ([], "imu"), (["x0.std"], "my model")):
-        with pytest.raises(OptionError):
+    for names, prefix, cause in (
+        (["x0.median"], "imu", "not 'x0.median'"),
+        ([], "imu", "not none"),
+        (["x0.std"], "my model", "C name"),
+    ):
+        with pytest.raises(OptionError, match=cause):
             window_c(window, names, prefix)
 
 

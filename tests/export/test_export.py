@@ -1,5 +1,4 @@
 import json
-import re
 import runpy
 import subprocess
 from pathlib import Path
@@ -245,11 +244,11 @@ def test_a_live_job_needs_only_its_classes_and_keeps_their_order(labels, tmp_pat
         (["--live", "--names", "a,a", "--classes", "x,y"], "a name of its own"),
         (["--live", "--names", "a,b", "--classes", "x"], "2 to 255 different labels"),
         (["--live", "--names", "a,b", "--classes", "x,y", "-k", "auto"], "at least two classes"),
-        (["example:iris", "--live", "--names", "a,b", "--classes", "x,y"], "is not one of the classes|either"),
+        (["example:iris", "--live", "--names", "a,b", "--classes", "x,y"], "either a recording"),
     ],
 )
 def test_a_live_job_that_is_half_described_names_what_is_wrong(flags, message, tmp_path):
-    assert re.search(message, run("export", *flags, "-o", tmp_path / "job.h", status=2).stderr)
+    assert message in run("export", *flags, "-o", tmp_path / "job.h", status=2).stderr
 
 
 def test_a_column_of_the_classes_is_not_taken_for_a_feature(tmp_path):

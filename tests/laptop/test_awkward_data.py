@@ -152,9 +152,9 @@ def test_ten_thousand_categories_are_pooled():
 
 @pytest.mark.parametrize("bits", [64, 16])
 def test_where_to_cut_is_shown_and_can_be_set(X, y, bits):
-    ranking = nibblemi.rank(X, y)
+    ranking = nibblemi.rank(X, y, bits=bits)
     assert ranking.scores == pytest.approx(np.subtract(ranking.relevance, ranking.redundancy))
-    assert nibblemi.rank(X, y, threshold=ranking.scores[1]).indices == [2, 4]
+    assert nibblemi.rank(X, y, bits=bits, threshold=ranking.scores[1]).indices == [2, 4]
 
 
 def test_features_that_must_stay_count_in_the_redundancy(X, y):

@@ -153,11 +153,12 @@ def test_the_form_of_the_array_changes_nothing(form, criterion):
 @pytest.mark.parametrize("options", [{}, {"criterion": "jmi"}, {"criterion": "cmim"}, {"bits": 16}, {"bits": 6}])
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
 def test_threads_change_nothing(dtype, options):
-    X, y = made_up(20_000, [4, 7, 3] * 20, 3)
+    """It takes this many features to keep three threads busy."""
+    X, y = made_up(20_000, [4, 7, 3] * 50, 3)
     X = np.hstack([X, X, 9 - X]).astype(dtype)
     alone, shared = (nibblemi.rank(X, y, k=8, bins=6, n_jobs=n_jobs, **options) for n_jobs in (1, 3))
     assert (alone.indices, alone.scores) == (shared.indices, shared.scores)
-    assert alone.indices[0] < 60
+    assert alone.indices[0] < 150
 
 
 @pytest.mark.slow

@@ -123,9 +123,12 @@ def test_wrong_options(sim, options, message):
 def test_data_that_does_not_fit_is_refused_before_it_is_sent():
     frames = []
     refusal = r"needs [\d,]+ bytes, and the device has 2,048\. What would fit: the replay layout"
-    with nibblemi.connect("sim://?ram=2K", trace=frames.append) as device, pytest.raises(Exception, match=refusal):
+    with (
+        nibblemi.connect("sim://?ram=2K", trace=frames.append) as device,
+        pytest.raises(nibblemi.DeviceError, match=refusal),
+    ):
         device.rank(*sensor_rows(500, 30), layout="pairs")
-    assert all("HELLO" in frame for frame in frames)
+    assert frames and all("HELLO" in frame for frame in frames)
 
 
 @pytest.mark.slow
@@ -135,6 +138,7 @@ def test_madelon_gives_the_64_bit_top_10_in_32_kb():
         assert device.rank(X, y).indices == nibblemi.rank(X, y).indices
 
 
+@pytest.mark.slow
 def test_wall_robot_takes_little_more_than_its_packed_bytes_on_the_f405():
     need("arm-none-eabi-gcc", "qemu-system-arm")
     X, y = public_set("wall_robot")

@@ -145,15 +145,6 @@ def test_the_baud_rate_is_set_and_dtr_stays_up_after_closing():
         fcntl.flock(terminal, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-def test_windows_opens_with_dtr_low_and_raises_it_only_for_a_silent_board(monkeypatch):
-    monkeypatch.setattr("nibblemi.link.port.sys", type("sys", (), {"platform": "win32"}))
-    with nibblemi.connect("sim://") as device:
-        assert (device.port.dtr, device.port.rts) == (False, False)
-    monkeypatch.setattr(Sim, "write", lambda port, data, write=Sim.write: write(port, data * port.dtr))
-    with nibblemi.connect("sim://") as device:
-        assert device.port.dtr
-
-
 def test_auto_takes_the_port_that_is_found(monkeypatch):
     monkeypatch.setattr("nibblemi.boards.find_port", lambda: "sim://?ram=3K")
     with nibblemi.connect("auto") as device:

@@ -1,5 +1,4 @@
 import json
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +6,7 @@ import pytest
 
 import oracle
 from nibblemi_sim import protocol_micropython
-from support import need
+from support import need, output_of
 
 
 @dataclass
@@ -18,9 +17,7 @@ class Interpreter:
     def run(self, script):
         """What the script prints, read as JSON."""
         command = oracle.interpreter_command(self.program, script, self.folder)
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return json.loads(done.stdout)
+        return json.loads(output_of(*command))
 
     def port(self, script="from nibblemi.device import serve; serve(ram=2**18)", heap="4M"):
         command = oracle.interpreter_command(self.program, script, self.folder, heap)

@@ -2,13 +2,12 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
 
 import nibblemi
 import oracle
-from support import ROOT, need, run
+from support import ROOT, need, output_of, run
 
 pytestmark = pytest.mark.slow
 
@@ -83,9 +82,7 @@ def board(tmp_path):
     def power_up(script, program="micropython", heap="4M"):
         need(program)
         command = oracle.interpreter_command(program, script, f"{oracle.FOLDER}:{tmp_path}", heap)
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return output_of(*command, cwd=tmp_path)
 
     return power_up
 

@@ -11,7 +11,7 @@ import pytest
 
 import chips
 from nibblemi import Node
-from support import ROOT, compile_c, library, need, run
+from support import ROOT, SANITIZE, compile_c, library, need, run
 
 pytestmark = pytest.mark.slow
 EXAMPLE, HERE, LIBRARY = ROOT / "examples/field_node", Path(__file__).parent, sorted(chips.LIBRARY.glob("*.c"))
@@ -49,7 +49,7 @@ def test_its_header_is_what_its_comment_says_and_a_second_run_goes_on_from_the_f
 def test_with_the_power_cut_at_every_byte_of_a_save_it_wakes_with_the_old_state_or_the_new(tmp_path):
     source = shutil.copytree(EXAMPLE, tmp_path / "source") / "node.c"
     source.write_text(source.read_text().replace("int main(", "int node_main("))
-    flags = "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{EXAMPLE}"
+    flags = "-O1", *SANITIZE, f"-I{EXAMPLE}"
     program = compile_c(tmp_path / "cuts", *flags, source, HERE / "power_cuts.c", *LIBRARY)
     calibrating, counting = len(new_node().save()), len(new_node().calibrate([[0] * 4]).save())
     names = len(new_node().schema.written())

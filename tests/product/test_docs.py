@@ -2,14 +2,14 @@
 
 import re
 import shlex
-import subprocess
 import sys
+from importlib.metadata import version
 
 import make_api
 import pytest
 
 from offline_pio import run_offline
-from support import ROOT, need, run
+from support import ROOT, need, output_of, run
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -20,12 +20,6 @@ def blocks(page, language):
 
 def commands(page):
     return [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
-
-
-def output_of(command, folder):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 @pytest.fixture
@@ -39,9 +33,8 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_python_examples_run(page, folder):
-    assert output_of([sys.executable, "-c", "".join(blocks(page, "python")) + "print('done')"], folder).endswith(
-        "done\n"
-    )
+    script = "".join(blocks(page, "python")) + "print('done')"
+    assert output_of(sys.executable, "-c", script, cwd=folder).endswith("done\n")
 
 
 @pytest.mark.slow
@@ -50,7 +43,7 @@ def test_the_readmes_commands_run(folder):
     need("make", "unshare", "arm-none-eabi-gcc", "qemu-system-arm")
     for program, *arguments in commands(ROOT / "README.md"):
         if [program, *arguments] == ["make", "demo"]:
-            assert "identical" in output_of(["make", "--old-file=install", "demo"], ROOT)
+            assert "identical" in output_of("make", "--old-file=install", "demo", cwd=ROOT)
         elif arguments[0] == "flash":
             built = run_offline(
                 [sys.executable, "-m", program, *arguments, "--build-only"], folder, XDG_CACHE_HOME=folder
@@ -80,7 +73,8 @@ def test_every_name_in_the_docs_works_after_a_plain_import():
     assert len(names) > 15
     # Each in an interpreter of its own would be slow; those of a module come first, before anything has loaded it.
     check = "; ".join(sorted(names, key=lambda name: -name.count(".")))
-    assert output_of([sys.executable, "-c", f"import nibblemi; {check}; print(nibblemi.__version__)"], ROOT)[0] == "0"
+    script = f"import nibblemi; {check}; print(nibblemi.__version__)"
+    assert output_of(sys.executable, "-c", script, cwd=ROOT).strip() == version("nibblemi")
 
 
 @pytest.mark.slow

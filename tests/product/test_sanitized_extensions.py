@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from support import ROOT
+from support import ROOT, SANITIZE
 
-SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 # A last -O1 overrides setup.py's -O3. It compiles in a third of the time, and optimises fewer faults away.
 COMPILER = """sh -c 'exec cc "$@" -O1' cc"""
 # Python does not free everything at exit. A report shows where the fault is without a trace of each allocation.
@@ -17,7 +16,7 @@ ASAN_OPTIONS = "detect_leaks=0:malloc_context_size=0"
 SUITES = ("tests/laptop", "tests/shrink", "tests/core/test_few_bits.py", "tests/core/test_compare.py", "tests/node")
 SUITES += ("tests/core/test_columns.py", "tests/data/test_window_families.py", "tests/training/test_learners.py")
 # These spend their time outside the extensions, or repeat the same calls for the sake of a statistic.
-ELSEWHERE = "million sklearn scikit j48 weka chip emulated import shifted_features pure_noise short_search "
+ELSEWHERE = "million scikit j48 import shifted_features pure_noise short_search "
 ELSEWHERE += "field_example field_figures dask six_public fresh_ones model_header exported_c families_in_c command "
 ELSEWHERE += "drift papers_rule shortlist auto_keeps_the_planted random_text many_rows halves_the_tree"
 
@@ -30,7 +29,7 @@ def test_the_extensions_are_clean_under_sanitizers(tmp_path):
         (tmp_path / name).symlink_to(ROOT / name)
     build = ["setup.py", "--quiet", "build_ext", "--build-lib", tmp_path / "host", "--build-temp", tmp_path / "objects"]
     subprocess.run(
-        [sys.executable, *build], cwd=ROOT, env=os.environ | {"CC": COMPILER, "CFLAGS": SANITIZE}, check=True
+        [sys.executable, *build], cwd=ROOT, env=os.environ | {"CC": COMPILER, "CFLAGS": " ".join(SANITIZE)}, check=True
     )
 
     runtimes = (

@@ -1,12 +1,10 @@
 """The fidelity that the docs promise, from the same code that makes their tables."""
 
-import runpy
-
+import fidelity
 import pytest
 
-from support import ROOT, data_folder
+from support import data_folder
 
-TOOL = runpy.run_path(str(ROOT / "tools" / "fidelity.py"))
 pytestmark = pytest.mark.slow
 
 
@@ -16,15 +14,15 @@ pytestmark = pytest.mark.slow
 )
 def test_mean_overlap_on_the_twelve_sets(rule, bits, least):
     data_folder()
-    assert TOOL["mean_overlap"](rule, bits) >= least
+    assert fidelity.mean_overlap(rule, bits) >= least
 
 
 @pytest.mark.parametrize(("bits", "known"), [(4, 0.32), (8, 0.68)])
 def test_halving_forgets_ordered_data(bits, known):
     data_folder()
-    assert TOOL["mean_overlap"]("halve", bits) == pytest.approx(known, abs=0.02)
+    assert fidelity.mean_overlap("halve", bits) == pytest.approx(known, abs=0.02)
 
 
 def test_the_floor_is_high_on_a_long_set_and_low_on_a_short_one():
     data_folder()
-    assert TOOL["floor"]("spambase") > 0.9 > 0.6 > TOOL["floor"]("sonar")
+    assert fidelity.floor("spambase") > 0.9 > 0.6 > fidelity.floor("sonar")

@@ -9,7 +9,7 @@ import pytest
 
 import nibblemi
 from nibblemi.boards import BOARDS
-from support import ROOT, need, run
+from support import compile_c, library, need, output_of, run
 
 
 @pytest.mark.parametrize("ram", [700, 1000, 1500, 3000])
@@ -89,11 +89,9 @@ def test_printed_commands_run_in_a_shell(rooms, tmp_path):
     flags = ("--target", "a;b", "--groups", "room", "--keep", "-two words", "--drop", "hum*", "--bins", 5, "-k", 2)
     lines = run("plan", path, *flags, "--ram", "2K", "--passes", 1, "--seeds", 1).stdout.splitlines()
     rank, export = (line for line in lines if line.startswith("  nibblemi "))
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script = f"{rank} --json && {export} >&2"
-    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    ranking = json.loads(done.stdout)
+    ranking = json.loads(output_of("bash", "-c", script, cwd=tmp_path, PATH=programs))
     assert ([pick["name"] for pick in ranking["ranking"]], ranking["features"]) == (["-two words", "gas"], 4)
     edge_bytes = 4 * 3 * (5 - 1)  # float32, the features that are not dropped, edges of 5 bins
     assert f"JOB_RAM_BYTES {ranking['ram_bytes'] + edge_bytes}\n" in (tmp_path / "job.h").read_text()
@@ -112,7 +110,5 @@ def test_printed_c_configuration_starts_in_exactly_its_ram(tmp_path):
         }
     """
     (tmp_path / "main.c").write_text(text[text.index("#include") :] + program)
-    library = ROOT / "firmware/lib/nibblemi/src"
-    command = ["cc", "-std=c99", "-Wall", "-Werror", "-I", library, *library.glob("*.c"), "main.c", "-o", "main"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+    compile_c(tmp_path / "main", tmp_path / "main.c", library())
     assert subprocess.run([tmp_path / "main"]).returncode == 0

@@ -88,8 +88,3 @@ def test_report_leads_with_the_recommendation_whatever_matplotlibs_settings(grad
         assert matplotlib.rcParams["text.usetex"]
     assert (tmp_path / "plain.html").read_bytes() == (tmp_path / "styled.html").read_bytes()
     assert study.recommendation.startswith(Page(tmp_path / "plain.html").within("h2")[0])
-
-
-def test_a_report_that_cannot_be_written_is_a_clear_error(tmp_path):
-    output = run("sweep", "example:iris", "--rule", "sample", "--report", tmp_path / "none" / "r.html", status=2)
-    assert "folder that exists" in output.stderr

@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 import pytest
 
-from support import STRICT
+from support import FREESTANDING, STRICT
 
 CALLS = """
 #include "model.h"
@@ -30,8 +30,7 @@ def in_c(tmp_path):
         folder.mkdir()
         result.save(folder / "model.h")
         (folder / "calls.c").write_text(CALLS)
-        alone = ["-ffreestanding", "-fno-stack-protector", "-nostdlib", "-shared", "-fPIC", "-Wl,--no-undefined"]
-        flags = ["-std=c99", "-O1", "-Wshadow", "-Wdouble-promotion", *STRICT, *alone]
+        flags = ["-std=c99", "-O1", "-Wshadow", "-Wdouble-promotion", *STRICT, *FREESTANDING]
         subprocess.run(["cc", *flags, "calls.c", "-o", "model.so"], cwd=folder, check=True)
         library = ctypes.CDLL(str(folder / "model.so"))
         library.name.restype = ctypes.c_char_p

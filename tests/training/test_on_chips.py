@@ -16,13 +16,15 @@ from nibblemi.training.linear import LinearModel
 from nibblemi.training.model import Model, Narrowing
 from nibblemi.training.sampling import Windows
 from nibblemi.training.verification import MACHINES, emulated_board
-from support import compile_c, need
+from support import SANITIZE, compile_c, need
 
 pytestmark = pytest.mark.slow
 
 # Bytes. In the smallest models, which registers the compiler saves is much of the RAM.
 STACK_SLACK = 12
-ROUNDED_FRAMES = pytest.mark.xfail(reason="RISC-V rounds its stack up to 16 bytes: 68 of RAM, for an estimate of 44.")
+ROUNDED_FRAMES = pytest.mark.xfail(
+    strict=True, reason="RISC-V rounds its stack up to 16 bytes: 68 of RAM, for an estimate of 44."
+)
 
 # Prints every feature and the class, for each pair of extreme signals.
 EXTREMES = """
@@ -72,7 +74,7 @@ def write_extremes(folder, length, tail=""):
 @pytest.mark.parametrize("length", [2, 200, 512, 65535])
 def test_full_scale_and_constant_signals_overflow_nothing(tmp_path, length):
     expected = write_extremes(tmp_path, length, ON_HOST)
-    flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{chips.HARNESS}"]
+    flags = [*SANITIZE, f"-I{chips.HARNESS}"]
     program = compile_c(tmp_path / "extremes", *flags, tmp_path / "extremes.c")
     assert list(map(int, subprocess.check_output([program]).split())) == expected
 
@@ -107,13 +109,14 @@ def test_emulated_boards_agree(name):
     assert [(found.agreed, found.replayed) for found in replays(name)] == [(8, 8)] * 2
 
 
+@pytest.mark.parametrize("cost", ["instructions", "ram", "flash"])
 @pytest.mark.parametrize("model", [0, 1])
 @pytest.mark.parametrize("name", MACHINES)
-def test_emulated_boards_cost_about_what_was_estimated(name, model, request):
-    if (name, model) == ("rv32", 1):
+def test_emulated_boards_cost_about_what_was_estimated(name, model, cost, request):
+    if (name, model, cost) == ("rv32", 1, "ram"):
         request.applymarker(ROUNDED_FRAMES)
     found = replays(name)[model]
-    assert found.estimated == pytest.approx(found.measured, rel=0.25, abs=STACK_SLACK)
+    assert getattr(found.estimated, cost) == pytest.approx(getattr(found.measured, cost), rel=0.25, abs=STACK_SLACK)
 
 
 def test_verify_notices_a_header_that_differs_from_python():

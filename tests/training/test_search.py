@@ -228,7 +228,7 @@ def test_bad_requests_name_their_cause(options, error, message):
         nibblemi.train(np.c_[np.arange(40), np.ones(40)], np.arange(40) // 20, **options)
 
 
-def test_one_bearing_sensor_fits_a_small_cortex_m4(tmp_path):
+def test_one_bearing_sensor_fits_a_small_cortex_m4():
     bearings = data_folder() / "signals/bearings"
     flags = ["--window", 512, "--groups", "@folder", "--only", "DE", "--tolerance", 0.04, "--n-jobs", 1, "--json"]
     found = json.loads(run("train", bearings, *flags, "--verify", "qemu://stm32f405").stdout)
