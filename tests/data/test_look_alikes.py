@@ -187,6 +187,18 @@ def test_a_series_that_doubles_is_no_total(write, classes):
     assert list(nibblemi.read(write("".join(["size,ms,label\n", *rows]))).X["size"]) == [2**i for i in range(4, 24)]
 
 
+@pytest.mark.parametrize("form", [",{},{},{},mV", "p{i},{},{},{},mV", ",{},{},{},{y}"])
+def test_a_summary_that_ends_in_a_unit_or_follows_nameless_rows_is_dropped(write, form):
+    rows = lines(form)
+    content = "".join(["who,a,b,c,last\n", *rows, "Average,0,0,0," + rows[-1].rpartition(",")[2]])
+    np.testing.assert_array_equal(nibblemi.read(write(content), "@file").X[["a", "b", "c"]], X)
+
+
+def test_a_note_below_the_sums_of_named_rows_is_dropped(write):
+    content = "".join(["who,a,b,c\n", *lines("p{i},{},{},{}"), f"Total,{SUMS}", "Mittel (n=60),0,0,0\n"])
+    np.testing.assert_array_equal(nibblemi.read(write(content), "@file").X, X)
+
+
 def test_named_rows_below_a_subtotal_are_data(write):
     rows = lines("p{i},{},{},{}")
     content = "".join(["who,a,b,c\n", *rows[:57], "Subtotal,1,2,3\n", *rows[57:], f"Total,{SUMS}"])

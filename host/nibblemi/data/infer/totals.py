@@ -25,9 +25,7 @@ _SUMMARY = re.compile(
 
 
 def drop_totals(draft: Draft) -> None:
-    """Drops a row that is called a total or holds sums, if only rows with a new word follow it. Those are notes.
-
-    A row that ends in a class may be called anything, as a company is called Total."""
+    """Drops a row that is called a total or holds sums, if only rows with a new word follow it. Those are notes."""
     table, sizes = draft.table, draft.table.file_rows()
     # The last rows of each file, from the last upwards. At least two rows stay above them.
     files, from_end = np.nonzero(np.arange(MOST_ROWS) < sizes[:, None] - 2)
@@ -38,16 +36,21 @@ def drop_totals(draft: Draft) -> None:
     columns = list(table.columns.values())
     found = {one: _new_words(one, np.r_[rows, starts], np.r_[files, files]) for one in columns[:3] + columns[3:][-1:]}
     words, first_words = np.split(reduce(lambda left, right: np.where(left == "", right, left), found.values()), 2)
-    has_class = (_words(columns[-1], rows) != "") & (found[columns[-1]][: len(rows)] == "")
-    is_total = (_are_called_totals(words, files) & ~has_class) | _hold_sums(table, rows, starts, words != "")
+    rows_have_names, holds_sums = first_words != "", _hold_sums(table, rows, starts, words != "")
+    is_called_so = _are_called_totals(words, files)
+    if is_called_so.any() and len(Words.of(table.evidence(columns[-1])).distinct) > 1:
+        has_class = (_words(columns[-1], rows) != "") & (found[columns[-1]][: len(rows)] == "")
+        is_called_so &= ~(has_class & rows_have_names)  # A company is called Total.
+    is_total = is_called_so | holds_sums
     if not is_total.any():
         return
     wanted = np.ones(table.rows, bool)
     for i in np.flatnonzero(is_total):
         below = slice(i - from_end[i], i)
         if ((words[below] != "") | is_total[below]).all():
-            rows_have_names = first_words[i] != ""  # Then a new word is no sign of a note.
-            wanted[rows[i] : rows[i] + 1 if rows_have_names else stops[i]] = False
+            # Among named rows a new word is no sign of a note, except below the sums of the whole file.
+            ends_file = not rows_have_names[i] or (holds_sums[i] and not is_total[below].any())
+            wanted[rows[i] : stops[i] if ends_file else rows[i] + 1] = False
     for i in sorted(np.flatnonzero(~wanted[rows]), key=rows.__getitem__):
         called = f", {words[i]!r}" if words[i] else ""
         text = f"dropped row {table.origins(rows[i])[1]:,}{called}, which sums up the others."
