@@ -2,9 +2,13 @@
 
 import inspect
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 # This package, and what stands between it and its caller in a pipeline or a decorator.
 _NOT_THE_CALLER = {"nibblemi", "sklearn", "joblib", "contextlib", "functools"}
+_is_silent = ContextVar("is_silent", default=False)
 
 
 class NibblemiError(Exception):
@@ -31,7 +35,19 @@ def notice(message: str) -> None:
     """A warning in scripts, which points at the caller's line; a line on stderr in commands.
 
     A worker thread has no such line, so leave notices to the thread that started it."""
+    if _is_silent.get():
+        return
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_CALLER:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, NibblemiWarning, stacklevel=level)
+
+
+@contextmanager
+def without_notices() -> Iterator[None]:
+    """For inner work whose notices would mean nothing to the user. Unlike a warning filter, it is safe in a thread."""
+    before = _is_silent.set(True)
+    try:
+        yield
+    finally:
+        _is_silent.reset(before)

@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 
 import nibblemi
 from nibblemi import DataError, DeviceError, NibblemiWarning, OptionError
+from nibblemi.training.candidates import Candidates
 from support import data_folder, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::nibblemi.NibblemiWarning")]
@@ -139,6 +141,20 @@ def test_fine_noise_in_one_class_does_not_saturate_the_others():
     y = np.arange(600) % 3
     with pytest.warns(nibblemi.NibblemiWarning, match="too wide a range"):
         assert nibblemi.train(np.random.default_rng(0).normal(100 * y, 1e-6)[:, None], y, cv=2).accuracy == 1
+
+
+def test_a_table_that_gives_no_feature_is_refused():
+    with pytest.raises(nibblemi.DataError, match="nothing to learn"):
+        nibblemi.train(pd.DataFrame({"t": [None] * 8}, dtype="string"), [0, 1] * 4)
+
+
+def test_a_search_never_changes_the_callers_warning_filters(monkeypatch):
+    """A filter that a thread sets may outlast an interrupted call."""
+    seen, fit = [], Candidates.fit
+    monkeypatch.setattr(Candidates, "fit", lambda self: seen.append(list(warnings.filters)) or fit(self))
+    y = np.arange(100) % 2
+    nibblemi.train(np.random.default_rng(0).normal(size=(100, 2)) + 8 * y[:, None], y, cv=2, n_jobs=2)
+    assert seen == [warnings.filters] * len(seen) != []
 
 
 def test_the_standard_error_is_about_the_spread_of_the_accuracy():

@@ -138,7 +138,7 @@ static PyObject *inputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const uint8_t *shifts = b[SHIFTS].buf;
     int16_t *out = b[OUT].buf;
     size_t count = ITEMS(b[SHIFTS], uint8_t);
-    size_t rows = ITEMS(b[OUT], int16_t) / count;
+    size_t rows = count ? ITEMS(b[OUT], int16_t) / count : 0;
     for (size_t j = 0; j < count; j++)
         for (size_t row = 0; row < rows; row++) *out++ = nmi_model_input(*values++, centres[j], shifts[j]);
     return release(b, BUFFERS);

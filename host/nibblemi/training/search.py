@@ -2,7 +2,6 @@
 
 import operator
 import time
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +12,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from ..errors import DataError, DeviceError, NibblemiWarning
+from ..errors import DataError, DeviceError, without_notices
 from ..support import progress
 from .candidates import Candidates, Fitted, Recipe
 from .channels import Channel
@@ -75,7 +74,7 @@ def search(problem: Problem, budget: Budget, seed: int, n_jobs: int | None) -> d
             fits[task] = fit
             advance(1)
 
-    with progress.task("Searching", len(held_out) * len(first)) as advance, _without_notices(), threadpool_limits(1):
+    with progress.task("Searching", len(held_out) * len(first)) as advance, threadpool_limits(1):
         started = time.thread_time()
         run(first, Parallel(1, return_as="generator"))
         _check_budget([priced for fit in fits.values() for priced in fit.models.values()], budget)
@@ -83,11 +82,6 @@ def search(problem: Problem, budget: Budget, seed: int, n_jobs: int | None) -> d
         parallel = Parallel(n_jobs, prefer="processes" if is_long else "threads", return_as="generator")
         run([task for tasks in others for task in tasks], parallel)
     return {parts: _affordable(_scored(problem, fits, parts), budget) for parts in searches}
-
-
-def _without_notices() -> warnings.catch_warnings:
-    """Notices about a ranking of one fold's codes would mean nothing to the user."""
-    return warnings.catch_warnings(action="ignore", category=NibblemiWarning)
 
 
 def _fit(
@@ -101,7 +95,7 @@ def _fit(
     seed: int,
 ) -> _Fit:
     train, test = examples.split(held_out)
-    with _without_notices():
+    with without_notices():
         found = Candidates(examples, train, sensor_of, len(classes), seed).fit()
     inputs, labels = examples.inputs_at(test), examples.labels[test]
     cells, features = examples.parts[test] * len(classes) + labels, list(examples.features.items())

@@ -1,7 +1,6 @@
 """The smallest tree that keeps its accuracy, and what the search for it gives on held-out rows."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from numbers import Integral
 from statistics import fmean
@@ -10,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import DataError, NibblemiWarning, notice
+from ..errors import DataError, notice, without_notices
 from ..evaluation.folds import Rows, Split, splits
 from ..options import DEFAULT_FOLDS, Columns, Options
 from ..quantiser.columns import Table
@@ -174,7 +173,7 @@ def _split_again(rows: Rows, labels: Codes, groups: ArrayLike | None, shuffle: b
     if count < 2:
         raise DataError("Too few rows to choose a tree: a fold has at most one training row of each class.")
     try:
-        with warnings.catch_warnings(action="ignore", category=NibblemiWarning):
+        with without_notices():
             folds = splits(own, count, None if groups is None else np.ravel(groups)[rows], shuffle, seed)
     except DataError:
         folds = splits(own, count, None, shuffle, seed)
