@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.windows.values import round_like_c
+from ..data.windows.values import LARGEST_EXPONENT, round_like_c
 from ..errors import notice
 
 # Fractions fill half of int16, which leaves room for larger readings in the field.
 FILLED = 16383
 # A reading farther out than this many times the span of the usual ones saturates, so as not to flatten them.
 FARTHEST = 16
-LARGEST_EXPONENT = 100
 # This many quantiles stand for a channel's readings. Their entropy shows what a scaling takes away.
 QUANTILES = 64
 NEGLIGIBLE_BITS, NOTABLE_BITS = 0.1, 0.5

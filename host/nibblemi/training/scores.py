@@ -66,13 +66,13 @@ def _beats_guessing(labels: NDArray[np.intp], right: NDArray[np.bool_], units: N
         kept = sizes[labels] >= FEWEST_TESTED
         labels, right, units = labels[kept], right[kept], units[kept]
     sizes = np.bincount(labels)
-    recalls, sizes = np.bincount(labels, right)[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0]
+    score, sizes = accuracy(np.bincount(labels, right), sizes, balanced=True), sizes[sizes > 0]
     chance = 1 / len(sizes)
     # A few groups say too little of how the classes vary together, so each class counts on its own here.
     error, freedom = _standard_error(labels, right, units * (labels.max() + 1) + labels)
     error_of_guessing = np.sqrt(chance * (1 - chance) * (1 / sizes).sum()) * chance
     needed = max(stdtrit(freedom, CONFIDENCE) * error, ndtri(CONFIDENCE) * error_of_guessing)
-    return bool(recalls.mean() - chance > needed)
+    return bool(score - chance > needed)
 
 
 def _standard_error(labels: NDArray[np.intp], right: NDArray[np.bool_], units: NDArray[np.intp]) -> tuple[float, int]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from ..errors import DataError, DeviceError, without_notices
+from ..evaluation.scores import accuracy
 from ..support import progress
 from .candidates import Candidates, Fitted, Recipe
 from .channels import Channel
@@ -140,8 +141,7 @@ def _scored(problem: Problem, fits: dict[Task, _Fit], held_out: Parts) -> list[C
         for fold in inner if models else ():
             by_recipe = fits[held_out | fold, at].correct
             correct += np.array([by_recipe.get(recipe, none) for recipe in models])[:, list(fold)].sum(axis=1)
-        recalls = correct / np.maximum(tested, 1)
-        scores = recalls[:, tested > 0].mean(axis=1).tolist()
+        scores, recalls = accuracy(correct, tested, balanced=True).tolist(), correct / np.maximum(tested, 1)
         for (model, cost), score, own_recalls in zip(models.values(), scores, recalls, strict=True):
             sensors = [problem.sensors[sensor] for sensor in sorted({problem.sensor_of[c] for c in model.used})]
             price = bool(model.offset_features), len(sensors), cost.size
