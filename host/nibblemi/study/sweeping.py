@@ -75,7 +75,7 @@ def sweep(
     rules, widths, budgets = _checked_ranges(rule, bits, ram, criteria)
     problem = prepare_problem(X, y, reference_options(k, criteria[0], options), groups, cv, shuffle, max_rows)
     method = method_of(problem, estimator, balanced, seeds, max_rows, n_jobs)
-    parts = find_parts(sensors or {}, Table(X).names(), problem.columns)
+    parts = find_parts(sensors, Table(X).names(), problem.columns) if sensors else {}
     problem, group_study = without_drift(problem, criteria[0], method)
     whole, shape = problem.whole, shape_of(problem.whole)
 
