@@ -7,8 +7,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-import pandas as pd
 import pytest
+import suites
 from click.testing import CliRunner
 
 from chips import LIBRARY
@@ -58,18 +58,16 @@ def library():
 def data_folder():
     if not os.environ.get("NIBBLEMI_DATA"):
         missing("NIBBLEMI_DATA does not name the folder of public data sets")
-    return Path(os.environ["NIBBLEMI_DATA"])
+    return suites.data_folder()
 
 
 def data_path(name):
     return data_folder() / f"{name}.csv.gz"
 
 
-@cache
 def public_set(name):
-    """(X, y), read without the product's reader. Shared between tests: do not modify."""
-    frame = pd.read_csv(data_path(name), na_values="?")
-    return frame.iloc[:, :-1], frame.iloc[:, -1].to_numpy()
+    data_folder()
+    return suites.public_set(name)
 
 
 def run(*arguments, status=0, stdin=None):

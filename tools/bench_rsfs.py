@@ -22,13 +22,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from suites import markdown, run_suites
+from suites import markdown, public_set, run_suites
 
 from nibblemi import RSFS, NibblemiWarning
 from nibblemi.evaluation.folds import splits
 from nibblemi.rsfs.defaults import METHODS
 from planted import drifting, noise, planted
-from support import public_set
 
 PEER = """
 import sys, time, numpy, rsfs

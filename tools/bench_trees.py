@@ -19,7 +19,7 @@ from sklearn.model_selection import cross_val_score, train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from suites import markdown, run_suites
+from suites import markdown, public_set, run_suites
 
 import nibblemi
 from j48 import side_by_side
@@ -27,7 +27,6 @@ from nibblemi import C45Classifier
 from nibblemi.evaluation.folds import splits
 from nibblemi.trees.defaults import MIN_AR
 from nibblemi.trees.recipes import LEAF_STEP
-from support import public_set
 
 SETS = ("landsat", "wall_robot", "spambase", "splice", "waveform", "kr_vs_kp")
 SEEDS = range(10)

@@ -25,6 +25,7 @@ def data_folder() -> Path:
 
 @cache
 def public_set(name: str) -> tuple[pd.DataFrame, NDArray]:
+    """(X, y), read without the product's reader. Shared between callers: do not modify."""
     frame = pd.read_csv(data_folder() / f"{name}.csv.gz", na_values="?")
     return frame.iloc[:, :-1], frame.iloc[:, -1].to_numpy()
 
